@@ -1,0 +1,3 @@
+from colligate.cli import main
+
+main()

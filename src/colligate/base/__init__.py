@@ -1,0 +1,1 @@
+"""What every layer needs: errors, arrays, compiled kernels, threads and progress."""

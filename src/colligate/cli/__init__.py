@@ -1,0 +1,16 @@
+"""The `colligate` command."""
+
+import sys
+
+from colligate.base.errors import InputError
+from colligate.base.progress import printable
+from colligate.cli.commands import app
+
+
+def main() -> None:
+    """A fault of the input gets one line and exit status 2. A bug keeps its traceback."""
+    try:
+        app(prog_name="colligate")
+    except InputError as error:
+        print(f"colligate: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,254 @@
+"""The commands. Each parses its options, calls the library and prints."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Context, Exit, Option, Typer
+
+import colligate
+from colligate.base.progress import show_progress
+from colligate.cli.options import (
+    Corpora,
+    Effort,
+    Encoding,
+    Format,
+    Jobs,
+    Lines,
+    ModelFolder,
+    Output,
+    Paragraphs,
+    Tokenized,
+    Top,
+    reading,
+)
+from colligate.cli.output import Destination, TableWriter, readable
+
+app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+_ALL_ROWS = 1_000_000
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"colligate {version('colligate')}")
+        raise Exit
+
+
+@app.callback()
+def start(
+    context: Context,
+    quiet: Annotated[bool, Option("--quiet", "-q", help="Show no progress.")] = False,
+    version: Annotated[bool, Option("--version", help="Print the version.", callback=_print_version)] = False,
+) -> None:
+    """Learn phrases, constituency trees and a construction grammar from raw text."""
+    if not quiet:
+        context.with_resource(show_progress())
+
+
+@app.command()
+def demo(
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="DIR", help="Save the model here.")
+    ] = None,
+    effort: Effort = "default",
+    jobs: Jobs = None,
+) -> None:
+    """Learn from the State of the Union addresses, and show the result."""
+    found = colligate.demo(output, effort=effort, jobs=jobs)
+    lines = ["PHRASES", "", *readable(found.phrases, wrap=False), "", "TREES", ""]
+    lines += [f"{colligate.draw(tree)}\n" for tree in found.trees]
+    lines += ["CONSTRUCTIONS", ""]
+    for row in found.constructions.to_dict("records"):
+        examples = " | ".join(filter(None, [row["example"], row["more_examples"]]))
+        lines += [row["construction"], f"    {row['count']:,} times: {examples}"]
+    lines += ["", "Texts: The American Presidency Project (Gerhard Peters and John T. Woolley)."]
+    Destination(None, []).write_lines(lines)
+
+
+@app.command()
+def learn(
+    corpus: Corpora,
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="MODEL", help="The folder to save the model in.")
+    ],
+    parser: Annotated[Literal["pcfg", "none"], Option(help="The parser to learn.")] = "pcfg",
+    grammar: Annotated[Literal["mdl", "none"], Option(help="The construction learner.")] = "mdl",
+    effort: Effort = "default",
+    seed: Annotated[int, Option(metavar="N", help="The same seed gives the same model.")] = 1,
+    jobs: Jobs = None,
+    lines: Lines = False,
+    paragraphs: Paragraphs = False,
+    tokenized: Tokenized = False,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Learn word classes, a parser and constructions from text."""
+    options = reading(lines, paragraphs, tokenized, encoding)
+    colligate.learn(
+        corpus, parser=parser, grammar=grammar, effort=effort, seed=seed, jobs=jobs, output=output, **options
+    )
+
+
+@app.command()
+def tokens(
+    corpus: Corpora,
+    output: Output = None,
+    lines: Lines = False,
+    paragraphs: Paragraphs = False,
+    tokenized: Tokenized = False,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Show how text is read: a line of JSON for each sentence."""
+    destination = Destination(output, corpus)
+    text = colligate.read(corpus, **reading(lines, paragraphs, tokenized, encoding))
+    rows = zip(text.sentence_documents(), text.sentences(), strict=True)
+    destination.write_lines(
+        json.dumps({"doc": doc, "tokens": words}, ensure_ascii=False) for doc, words in rows
+    )
+
+
+@app.command()
+def phrases(
+    corpus: Corpora,
+    min_count: Annotated[int, Option(metavar="N", help="How often a phrase must occur in one document.")] = 2,
+    max_words: Annotated[int, Option(metavar="N", help="The longest phrase.")] = 5,
+    stop_words: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE", help="Words that no phrase may hold, one a line.", show_default="from the corpus"
+        ),
+    ] = None,
+    block: Annotated[
+        int, Option(metavar="N", help="A lone document is mined in blocks of N sentences.")
+    ] = 20,
+    output: Output = None,
+    format: Format = None,
+    top: Top = None,
+    jobs: Jobs = None,
+    lines: Lines = False,
+    paragraphs: Paragraphs = False,
+    tokenized: Tokenized = False,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """List the phrases that recur within documents. Needs no model."""
+    writer = TableWriter.to(output, format, top, [*corpus, *filter(None, [stop_words])])
+    stop_list = colligate.read(stop_words, tokenized=True, encoding=encoding).forms if stop_words else None
+    tagger = colligate.CorePhrases(
+        min_count=min_count, max_words=max_words, stop_words=stop_list, block=block, jobs=jobs
+    )
+    writer.write([colligate.find_phrases(corpus, tagger, **reading(lines, paragraphs, tokenized, encoding))])
+
+
+@app.command()
+def parse(
+    model: ModelFolder,
+    corpus: Corpora,
+    draw: Annotated[bool, Option("--draw", help="Draw the trees instead.")] = False,
+    output: Output = None,
+    jobs: Jobs = None,
+    lines: Lines = False,
+    paragraphs: Paragraphs = False,
+    tokenized: Tokenized = False,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Print a tree for each sentence, in Penn brackets."""
+    destination = Destination(output, [model, *corpus])
+    trees = colligate.load(model).iter_parse(
+        corpus, jobs=jobs, **reading(lines, paragraphs, tokenized, encoding)
+    )
+    destination.write_lines(f"{colligate.draw(tree)}\n" if draw else str(tree) for tree in trees)
+
+
+@app.command()
+def constructions(
+    model: ModelFolder,
+    level: Annotated[
+        Literal["idiom", "phrase", "full"] | None, Option(help="Only those of this level.")
+    ] = None,
+    output: Output = None,
+    format: Format = None,
+    top: Top = None,
+) -> None:
+    """List a model's constructions, the most telling first."""
+    writer = TableWriter.to(output, format, top, [model])
+    writer.write(
+        [colligate.load(model).constructions(level)], ["id", "level", "construction", "count", "example"]
+    )
+
+
+@app.command()
+def classes(model: ModelFolder, output: Output = None, format: Format = None, top: Top = None) -> None:
+    """List a model's word classes, with their commonest members."""
+    TableWriter.to(output, format, top, [model]).write([colligate.load(model).classes()])
+
+
+@app.command()
+def match(
+    model: ModelFolder,
+    corpus: Corpora,
+    best: Annotated[
+        bool, Option("--best", help="Only the pieces of each sentence's cheapest analysis.")
+    ] = False,
+    output: Output = None,
+    format: Format = None,
+    top: Top = None,
+    jobs: Jobs = None,
+    lines: Lines = False,
+    paragraphs: Paragraphs = False,
+    tokenized: Tokenized = False,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Find a model's constructions in text."""
+    writer = TableWriter.to(output, format, top, [model, *corpus])
+    options = reading(lines, paragraphs, tokenized, encoding)
+    parts = colligate.load(model).iter_match(corpus, best=best, jobs=jobs, **options)
+    writer.write(parts, ["doc", "sentence", "start", "end", "id", "text"])
+
+
+@app.command()
+def evaluate(
+    model: ModelFolder,
+    corpus: Corpora,
+    output: Output = None,
+    format: Format = None,
+    jobs: Jobs = None,
+    lines: Lines = False,
+    paragraphs: Paragraphs = False,
+    tokenized: Tokenized = False,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Measure the bits that a grammar saves, beside a shuffled control.
+
+    Give text that the model did not learn from.
+    """
+    writer = TableWriter.to(output, format, None, [model, *corpus])
+    writer.write(
+        [colligate.load(model).evaluate(corpus, jobs=jobs, **reading(lines, paragraphs, tokenized, encoding))]
+    )
+
+
+@app.command()
+def score(
+    gold: Annotated[Path, Argument(metavar="GOLD", help="Gold trees, in Penn brackets.")],
+    predicted: Annotated[
+        Path, Argument(metavar="PREDICTED", help="Any parser's trees for the same sentences.")
+    ],
+    protocol: Annotated[
+        Literal["clean", "shen", "kim", "evalb"], Option(help="Whose rules to score by.")
+    ] = "clean",
+    max_words: Annotated[int | None, Option(metavar="N", min=1, help="Skip longer sentences.")] = None,
+    output: Output = None,
+    format: Format = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Score predicted trees against gold ones, beside baselines."""
+    writer = TableWriter.to(output, format, _ALL_ROWS, [gold, predicted])
+    writer.write([colligate.score(gold, predicted, protocol, max_words=max_words, encoding=encoding)])
+
+
+@app.command()
+def info(model: ModelFolder, output: Output = None, format: Format = None) -> None:
+    """Show what a model holds, and how it was learned."""
+    TableWriter.to(output, format, None, [model]).write([colligate.load(model).info()])

@@ -1,0 +1,1 @@
+"""Reading text into a `Corpus`, and `Tree` with its brackets."""

@@ -1,0 +1,40 @@
+"""`Tree`, and writing it in Penn brackets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+_ESCAPES = str.maketrans({"(": "-LRB-", ")": "-RRB-", " ": "_"})
+
+
+class Constituent(NamedTuple):
+    start: int
+    end: int
+    label: str
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Tree:
+    """A constituency tree, held flat so that no depth is too great for it."""
+
+    words: Sequence[str]
+    tags: Sequence[str]
+    """One for each word."""
+    constituents: Sequence[Constituent]
+    """The nodes above the tags, in the order in which their brackets open. Spans are half-open."""
+
+    def __str__(self) -> str:
+        """Penn brackets, on one line."""
+        leaves = [f"({tag} {escape(word)})" for tag, word in zip(self.tags, self.words, strict=True)]
+        for start, end, label in reversed(self.constituents):
+            leaves[start] = f"({label} {leaves[start]}"
+            leaves[end - 1] += ")"
+        return " ".join(leaves)
+
+    def __repr__(self) -> str:
+        return f"<Tree {self}>"
+
+
+def escape(word: str) -> str:
+    """A word as a leaf shows it."""
+    return word.translate(_ESCAPES)

@@ -1,0 +1,1 @@
+"""Scores for trees and for grammars."""

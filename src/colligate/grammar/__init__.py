@@ -1,0 +1,1 @@
+"""Constructions: their notation, the matcher, the code that scores them, and the learner."""

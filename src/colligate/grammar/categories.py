@@ -1,0 +1,45 @@
+"""Sorting phrases into categories by the company they keep."""
+
+import numpy as np
+
+from colligate.base.arrays import Floats, Ints
+from colligate.grammar.grammar import Grammar, Text
+from colligate.grammar.matcher import Lattice
+
+_RESTARTS, _ROUNDS = 10, 30
+
+
+def contexts(grammar: Grammar, text: Text, numbers: Ints, jobs: int | None) -> Floats:
+    """For these constructions, counts of the fine class before each construct and of the one after it."""
+    edge = grammar.lexicon.n_classes
+    before = np.append(edge, grammar.lexicon.classes[text.words, 1])
+    after = np.roll(before, -1)
+    before[text.sentence_offsets] = after[text.sentence_offsets] = edge
+    rows = np.full(len(grammar.constructions), -1)
+    rows[numbers] = np.arange(len(numbers))
+
+    def work(lattice: Lattice, offset: int) -> Ints:
+        wanted = rows[lattice.constructions] >= 0
+        first = rows[lattice.constructions[wanted]] * 2 * (edge + 1)
+        left, right = before[lattice.starts[wanted] + offset], after[lattice.ends[wanted] + offset]
+        return np.concatenate([first + left, first + edge + 1 + right])
+
+    counts = np.zeros(len(numbers) * 2 * (edge + 1))
+    for cells in grammar.map(work, text, jobs):
+        counts += np.bincount(cells, minlength=len(counts))
+    return counts.reshape(len(numbers), 2 * (edge + 1))
+
+
+def categorise(counts: Floats, n_categories: int, rng: np.random.Generator) -> Ints:
+    """Group rows of counts so that each is likely under its group's distribution. The largest group is 0."""
+    best, best_likelihood = np.zeros(len(counts), np.int64), -np.inf
+    for _ in range(_RESTARTS):
+        centres = counts[rng.permutation(len(counts))[:n_categories]]
+        for _ in range(_ROUNDS):
+            smoothed = centres + 0.1
+            likelihoods = counts @ np.log(smoothed / smoothed.sum(axis=1, keepdims=True)).T
+            groups = likelihoods.argmax(axis=1)
+            centres = (groups == np.unique(groups)[:, None]) @ counts
+        if (likelihood := likelihoods.max(axis=1).sum()) > best_likelihood:
+            best, best_likelihood = np.unique(groups, return_inverse=True)[1], likelihood
+    return np.argsort(np.argsort(-np.bincount(best, counts.sum(axis=1)), kind="stable"))[best]

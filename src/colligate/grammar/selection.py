@@ -1,0 +1,81 @@
+"""Choosing among candidates by description length: estimating use and pruning, in turn."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from colligate.base.arrays import Floats
+from colligate.grammar.construction import MOST_SLOTS, Category, Construction, Slot, WordClass, Words
+from colligate.grammar.grammar import Grammar, Text
+from colligate.grammar.labels import MOST_CATEGORIES
+
+FINAL_SHARPNESS = 3
+"""Sharp enough to stand for the cheapest analysis, and soft enough to tell its lead over the next."""
+
+_LEAST_USE = 1.5
+
+
+def spelling_bits(grammar: Grammar) -> Floats:
+    """What it costs to write down each construction: its level, its slots and its probability."""
+    lexicon = grammar.lexicon
+    word_bits = np.log2(lexicon.counts.sum() / np.maximum(lexicon.counts, 1)).tolist()
+    class_bits, length_bits = math.log2(lexicon.n_classes), math.log2(MOST_SLOTS - 1)
+
+    def slot_bits(slot: Slot) -> float:
+        kind_bits = 2  # a word, an idiom, a class or a category
+        match slot:
+            case Words(words):
+                return (
+                    kind_bits + length_bits * (len(words) > 1) + sum(word_bits[lexicon.ids[w]] for w in words)
+                )
+            case WordClass():
+                return kind_bits + class_bits
+            case Category():
+                return kind_bits + math.log2(MOST_CATEGORIES)
+
+    def bits(construction: Construction) -> float:
+        category_bits = 0 if construction.category is None else math.log2(MOST_CATEGORIES)
+        return math.log2(3) + category_bits + length_bits + sum(map(slot_bits, construction.slots))
+
+    # A probability that rests on n uses is worth stating to a precision of 1 / sqrt(n).
+    precision_bits = 0.5 * np.log2(1 + grammar.counts.constructions).sum(axis=1)
+    return np.array([bits(c) for c in grammar.constructions]) + precision_bits
+
+
+def savings(grammar: Grammar, losses: Floats) -> Floats:
+    """The bits that each construction saves, less what its share of probability costs the others."""
+    return losses - math.log2(math.e) * grammar.counts.constructions.sum(axis=1)
+
+
+def extended(grammar: Grammar, candidates: Sequence[Construction], uses: Floats) -> Grammar:
+    """Add candidates as pieces, with a first guess at their use."""
+    counts = np.concatenate([grammar.counts.constructions, np.column_stack([uses, np.zeros(len(uses))])])
+    return Grammar(
+        grammar.labels, [*grammar.constructions, *candidates], grammar.counts._replace(constructions=counts)
+    )
+
+
+def select(
+    grammar: Grammar,
+    text: Text,
+    schedule: Sequence[tuple[float, float]],
+    jobs: int | None,
+    advance: Callable[[], None],
+) -> Grammar:
+    """Each step of `schedule` is a sharpness to estimate at, and the share of the unprofitable to drop.
+
+    They go a share at a time, the worst first, because two near-twins each look useless beside the other.
+    """
+    for sharpness, share in schedule:
+        expectation = grammar.expect(text, jobs, sharpness)
+        grammar = replace(grammar, counts=expectation.counts)
+        kept = grammar.counts.constructions.sum(axis=1) >= _LEAST_USE
+        if share:
+            profits = savings(grammar, expectation.losses) - spelling_bits(grammar)
+            losers = np.flatnonzero(kept & (profits < 0))
+            kept[losers[np.argsort(profits[losers], kind="stable")[: math.ceil(share * len(losers))]]] = False
+        grammar = grammar.select(np.flatnonzero(kept))
+        advance()
+    return grammar

@@ -1,0 +1,1 @@
+"""What is known of a word: its id and its induced classes."""

@@ -1,0 +1,1 @@
+"""`Model`: running the stages of learning, using the result, saving and loading it."""

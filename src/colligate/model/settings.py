@@ -1,0 +1,56 @@
+"""What the user chooses, and what each level of effort stands for."""
+
+from dataclasses import dataclass
+
+from colligate.base.errors import InputError, check_choice
+from colligate.grammar.learner import GrammarSettings
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Plan:
+    sampled_tokens: int
+    """The parser and the constructions learn from a random sample of sentences, if the corpus has more."""
+    teachers: int
+    steps: int
+    """For each teacher; fewer on a small corpus."""
+    parsed_tokens: int
+    """How much is parsed to tell whole phrases from fragments."""
+    grammar: GrammarSettings
+    idiom_weight: float = 1.0
+    """As evidence in the parser's warm-up."""
+
+
+PLANS = {
+    "quick": Plan(
+        sampled_tokens=500_000,
+        teachers=4,
+        steps=500,
+        parsed_tokens=50_000,
+        grammar=GrammarSettings(candidates=8_000, rounds=2),
+    ),
+    "default": Plan(
+        sampled_tokens=3_000_000, teachers=6, steps=1500, parsed_tokens=300_000, grammar=GrammarSettings()
+    ),
+    "best": Plan(
+        sampled_tokens=10_000_000,
+        teachers=12,
+        steps=3000,
+        parsed_tokens=1_000_000,
+        grammar=GrammarSettings(candidates=30_000, rounds=5),
+    ),
+}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Settings:
+    parser: str
+    grammar: str
+    effort: str
+    seed: int
+
+    def __post_init__(self) -> None:
+        check_choice("parser", self.parser, ("pcfg", "none"))
+        check_choice("grammar", self.grammar, ("mdl", "none"))
+        check_choice("effort", self.effort, PLANS)
+        if not isinstance(self.seed, int) or self.seed < 0:
+            raise InputError(f"seed is {self.seed!r}; use a whole number from 0 up.")

@@ -1,0 +1,1 @@
+"""Constituency parsers that learn from text alone."""

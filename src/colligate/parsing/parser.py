@@ -1,0 +1,32 @@
+"""What a parser must offer, and what it may learn from besides the text."""
+
+from typing import NamedTuple, Protocol
+
+from colligate.base.parts import Part
+from colligate.corpus.corpus import Corpus
+from colligate.corpus.spans import Spans
+
+
+class Evidence(NamedTuple):
+    """Spans that are likely to be constituents, from any source."""
+
+    spans: Spans
+    weight: float
+    """The natural logarithm of the factor by which such a span favours a tree."""
+
+
+class Parser(Protocol):
+    def constituents(self, corpus: Corpus) -> Spans:
+        """The spans of two or more words in every sentence's tree, in the order in which they open.
+
+        Each starts and ends with a word, not with punctuation. Any thread may call this.
+        """
+        ...
+
+    def remark(self, corpus: Corpus) -> str | None:
+        """Anything that the user should know of how this corpus will be parsed."""
+        ...
+
+    def part(self) -> Part:
+        """What a model saves of this parser."""
+        ...
