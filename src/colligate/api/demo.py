@@ -1,6 +1,8 @@
 """The whole job on real text: the State of the Union addresses."""
 
 import os
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +11,7 @@ from colligate.api.commands import find_phrases, learn, read
 from colligate.base.tables import Table
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.tree import Tree
-from colligate.grammar.construction import Construction, Words
+from colligate.grammar.construction import Construction, Slot, Words
 from colligate.model.model import Model
 
 _PHRASES, _TREES, _CONSTRUCTIONS = 15, 4, 20
@@ -22,7 +24,7 @@ class Demo(NamedTuple):
     trees: list[Tree]
     """Of short sentences drawn at random."""
     constructions: Table
-    """The most telling of those that have three or more slots, both fixed and open."""
+    """The most telling of those that have both fixed words and open slots."""
 
 
 def addresses() -> Table:
@@ -36,16 +38,16 @@ def addresses() -> Table:
 def demo(
     output: str | os.PathLike[str] | None = None, *, effort: str = "default", jobs: int | None = None
 ) -> Demo:
-    """Learn from the addresses, and pick out some of the result. `output` is a folder to save the model in."""
+    """Learn from the addresses, and pick out some of the result. With `output`, save the model."""
     corpus = read(addresses())
     model = learn(corpus, effort=effort, jobs=jobs, output=output)
     assert model.constructicon is not None
-    frames = [_is_frame(construction) for construction in model.constructicon.grammar.constructions]
+    frames = list(islice(_frames(model.constructicon.grammar.constructions), _CONSTRUCTIONS))
     return Demo(
         model,
         find_phrases(corpus).nlargest(_PHRASES, "documents"),
         model.parse(_short_sentences(corpus), jobs=jobs),
-        model.constructions()[frames].head(_CONSTRUCTIONS),
+        model.constructions().iloc[frames],
     )
 
 
@@ -57,7 +59,12 @@ def _short_sentences(corpus: Corpus) -> Corpus:
     return corpus.select(np.sort(np.random.default_rng(1).choice(short, _TREES, replace=False)))
 
 
-def _is_frame(construction: Construction) -> bool:
-    fixed = [slot.words for slot in construction.slots if isinstance(slot, Words)]
-    lexical = all(word.isalpha() for words in fixed for word in words)
-    return len(construction.slots) >= 3 and 0 < len(fixed) < len(construction.slots) and lexical
+def _frames(constructions: Sequence[Construction]) -> Iterator[int]:
+    """Those with two or more fixed words and an open slot, each with other open slots than the ones before."""
+    seen: set[Slot] = set()
+    for number, construction in enumerate(constructions):
+        fixed = [word for slot in construction.slots if isinstance(slot, Words) for word in slot.words]
+        open_slots = {slot for slot in construction.slots if not isinstance(slot, Words)}
+        if len(fixed) >= 2 and all(map(str.isalpha, fixed)) and open_slots and seen.isdisjoint(open_slots):
+            seen |= open_slots
+            yield number

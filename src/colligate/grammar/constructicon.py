@@ -20,7 +20,7 @@ from colligate.grammar.selection import FINAL_SHARPNESS, savings
 from colligate.grammar.wholeness import Parsed, wholeness
 
 _EXAMPLES = 3
-_FRAGMENT_WORTH = 0.1
+_FRAGMENT_WORTH = 0.25
 
 
 class Entry(NamedTuple):
@@ -65,7 +65,8 @@ def survey(grammar: Grammar, corpus: Corpus, parsed: Parsed | None, jobs: int | 
     expectation = grammar.expect(text, jobs, FINAL_SHARPNESS)
     bits = np.maximum(savings(replace(grammar, counts=expectation.counts), expectation.losses), 0)
     whole: Floats = wholeness(grammar, parsed, jobs) if parsed else np.full(len(bits), np.nan)
-    order = np.argsort(-bits * (_FRAGMENT_WORTH + np.nan_to_num(whole)), kind="stable")
+    joints = np.array([len(construction.slots) - 1 for construction in grammar.constructions])
+    order = np.argsort(-bits * joints * (_FRAGMENT_WORTH + np.nan_to_num(whole)), kind="stable")
 
     def entry(number: int) -> Entry:
         share = None if np.isnan(whole[number]) else round(float(whole[number]), 2)

@@ -1,5 +1,7 @@
 """Exchange clustering (Kneser and Ney, 1993): the classes under which a class-bigram model is likeliest."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from colligate.base.arrays import Floats, Ints, offsets_of
@@ -9,38 +11,48 @@ _TABLE_SIZE = 1 << 16
 _MOST_ROUNDS = 8
 
 
-def cluster(ids: Ints, offsets: Ints, n_words: int, n_classes: int, apart: int | None = None) -> Ints:
+def cluster(ids: Ints, offsets: Ints, kinds: Ints, n_classes: int) -> Ints:
     """A class for each word id, numbered from the class with most tokens. No class is empty.
 
-    Sentence `s` is `ids[offsets[s]:offsets[s + 1]]`. Frequent words are placed first, while the rest wait
-    in a class of their own, so that the noise of rare words does not shape the classes. The word `apart`
-    is never placed, and so keeps that class to itself.
+    Sentence `s` is `ids[offsets[s]:offsets[s + 1]]`. Words of different `kinds` never share a class; kind 0
+    is the main one. Frequent words are placed first, while the rest wait in a class of their own, so
+    that the noise of rare words does not shape the classes.
     """
-    edge = n_words  # stands between sentences
+    edge = n_words = len(kinds)  # the edge stands between sentences
     text = np.insert(ids.astype(np.int64), offsets, edge)
     pairs, counts = np.unique(text[:-1] * (edge + 1) + text[1:], return_counts=True)
     first, second = np.divmod(pairs, edge + 1)
     sizes = np.bincount(ids, minlength=n_words)
     order = np.argsort(-sizes, kind="stable")
-    order = order[order != apart]
     graph = (*_neighbours(first, second, counts, edge + 1), *_neighbours(second, first, counts, edge + 1))
     table = np.arange(_TABLE_SIZE, dtype=float) * np.log(np.maximum(np.arange(_TABLE_SIZE), 1))
 
-    classes = np.full(n_words + 1, n_classes)
-    classes[edge] = n_classes + 1
-    classes[order[:n_classes]] = np.arange(len(order[:n_classes]))
-    bigrams = np.zeros((n_classes + 2, n_classes + 2), np.int64)
+    bounds = offsets_of(_quotas(kinds, sizes, n_classes))
+    choices, waiting = np.column_stack([bounds[kinds], bounds[kinds + 1]]), bounds[-1]
+    classes = np.append(np.full(n_words, waiting), waiting + 1)
+    for kind, (low, high) in enumerate(pairwise(bounds)):
+        founders = order[kinds[order] == kind][: high - low]
+        classes[founders] = low + np.arange(len(founders))
+    bigrams = np.zeros((waiting + 2, waiting + 2), np.int64)
     np.add.at(bigrams, (classes[first], classes[second]), counts)
-    placed = n_classes
-    while placed < len(order):
-        placed *= 3
-        for _ in range(2 if placed < len(order) else _MOST_ROUNDS):
-            if not exchange(order[:placed], classes, bigrams, n_classes, table, *graph):
+    placed = min(n_classes, n_words - 1)
+    while placed < n_words:
+        placed = 3 * max(placed, 1)
+        for _ in range(2 if placed < n_words else _MOST_ROUNDS):
+            if not exchange(order[:placed], choices, classes, bigrams, table, *graph):
                 break
 
     used, numbers = np.unique(classes[:edge], return_inverse=True)
     by_size = np.argsort(-np.bincount(numbers, sizes, len(used)), kind="stable")
     return np.argsort(by_size)[numbers].astype(np.int32)
+
+
+def _quotas(kinds: Ints, sizes: Ints, n_classes: int) -> Ints:
+    """A minor kind gets a little more than its share of the tokens, but at most a class for two words."""
+    shares = np.bincount(kinds, sizes) / max(sizes.sum(), 1)
+    quotas = np.clip(np.round(n_classes * shares**0.8), 1, (np.bincount(kinds) + 1) // 2).astype(np.int64)
+    quotas[0] = max(n_classes - quotas[1:].sum(), 1)
+    return quotas
 
 
 def _neighbours(word: Ints, other: Ints, counts: Ints, n_words: int) -> tuple[Ints, Ints, Ints]:
@@ -51,9 +63,9 @@ def _neighbours(word: Ints, other: Ints, counts: Ints, n_words: int) -> tuple[In
 @kernel
 def exchange(
     words: Ints,
+    choices: Ints,
     classes: Ints,
     bigrams: Ints,
-    n_classes: int,
     table: Floats,
     after_offsets: Ints,
     after: Ints,
@@ -62,13 +74,13 @@ def exchange(
     before: Ints,
     before_counts: Ints,
 ) -> int:
-    """Move each of `words` to its best class below `n_classes`, and count the moves.
+    """Move each of `words` to the best class in its range of `choices`, and count the moves.
 
     `classes` and their `bigrams` change in place. `table[x]` is x log x.
     """
     size = len(bigrams)
     totals, follows, precedes = np.zeros(size, np.int64), np.zeros(size, np.int64), np.zeros(size, np.int64)
-    gains = np.zeros(n_classes)
+    gains = np.zeros(size)
     for a in range(size):
         for b in range(size):
             totals[a] += bigrams[a, b]
@@ -76,22 +88,22 @@ def exchange(
     for word in words:
         count, repeats = _tally(word, classes, after_offsets, after, after_counts, follows)
         _tally(word, classes, before_offsets, before, before_counts, precedes)
-        old = classes[word]
+        old, low, high = classes[word], choices[word, 0], choices[word, 1]
         _shift(bigrams, old, follows, precedes, repeats, -1)
         totals[old] -= count
-        for c in range(n_classes):
+        for c in range(low, high):
             gains[c] = _rise(table, bigrams[c, c], follows[c] + precedes[c] + repeats)
             gains[c] -= _rise(table, bigrams[c, c], follows[c]) + _rise(table, bigrams[c, c], precedes[c])
             gains[c] -= 2 * _rise(table, totals[c], count)
         for other in range(size):
             if follows[other]:
-                for c in range(n_classes):
+                for c in range(low, high):
                     gains[c] += _rise(table, bigrams[c, other], follows[other])
             if precedes[other]:
-                for c in range(n_classes):
+                for c in range(low, high):
                     gains[c] += _rise(table, bigrams[other, c], precedes[other])
-        new = old if old < n_classes else 0
-        for c in range(n_classes):
+        new = old if old < high else low
+        for c in range(low, high):
             if gains[c] > gains[new] + 1e-6:
                 new = c
         _shift(bigrams, new, follows, precedes, repeats, 1)
@@ -103,7 +115,7 @@ def exchange(
 
 @kernel
 def _tally(word: int, classes: Ints, offsets: Ints, others: Ints, counts: Ints, out: Ints) -> tuple[int, int]:
-    """Count a word's other neighbours by class into `out`. Returns how many it has, and how many are itself."""
+    """Count a word's other neighbours by class into `out`. Returns its count, and that beside itself."""
     for c in range(len(out)):
         out[c] = 0
     total = repeats = 0

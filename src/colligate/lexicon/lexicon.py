@@ -11,7 +11,7 @@ from colligate.base.arrays import Ints
 from colligate.base.parts import Part
 from colligate.base.progress import track
 from colligate.base.threads import map_shards
-from colligate.corpus.characters import fold
+from colligate.corpus.characters import fold, is_punctuation
 from colligate.corpus.corpus import Corpus
 from colligate.lexicon.exchange import cluster
 
@@ -73,9 +73,14 @@ def learn_lexicon(corpus: Corpus, jobs: int | None) -> Lexicon:
     renumbered[kept] = np.arange(len(kept)) + 1
     ids, n_words = renumbered[tokens], len(kept) + 1
 
-    # Rare words get a fine class to themselves: they would swamp any other, and its name would mislead.
-    plans = [(coarse, None), (fine, RARE)]
-    levels = map_shards(lambda plan: cluster(ids, corpus.sentence_offsets, n_words, *plan), plans, jobs)
+    # Marks and numbers keep to themselves, or a class's commonest members would misname it. So, among the
+    # fine classes, do the rare words, which would swamp any other.
+    names = ["", *(words[word] for word in kept)]
+    kinds = np.array(
+        [0, *(1 if is_punctuation(word) else 2 if word[0].isdigit() else 0 for word in names[1:])]
+    )
+    plans = [(kinds, coarse), (np.append(3, kinds[1:]), fine)]
+    levels = map_shards(lambda plan: cluster(ids, corpus.sentence_offsets, *plan), plans, jobs)
     coarse_classes, fine_classes = track(levels, "Learning word classes", 2)
     classes = np.stack([coarse_classes, fine_classes + coarse_classes.max() + 1], axis=1)
-    return Lexicon(["", *(words[word] for word in kept)], np.bincount(ids, minlength=n_words), classes)
+    return Lexicon(names, np.bincount(ids, minlength=n_words), classes)

@@ -97,7 +97,7 @@ class Training:
 
 def _symbols(words: Words, n_keys: int, n_classes: int) -> Ints:
     """The commonest words stand for themselves, and the rest for their class."""
-    symbols = cluster(words.keys, np.flatnonzero(words.gaps == EDGE), n_keys, n_classes)
+    symbols = cluster(words.keys, np.flatnonzero(words.gaps == EDGE), np.zeros(n_keys, np.int64), n_classes)
     own = np.flatnonzero(np.bincount(words.keys)[:_OWN_SYMBOLS] >= _LEAST_OWN_COUNT)
     symbols[own] = n_classes + own
     return np.unique(symbols, return_inverse=True)[1].astype(np.int32)

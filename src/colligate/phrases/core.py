@@ -35,24 +35,19 @@ class CorePhrases:
             if getattr(self, name) < least:
                 raise InputError(f"{name} is {getattr(self, name)}; use {least} or more.")
 
-    def documents(self, corpus: Corpus) -> Ints:
-        """For each sentence, the document or block that it is counted in."""
-        if np.count_nonzero(np.diff(corpus.document_offsets)) > 1:
-            return np.unique(rows_of(corpus.document_offsets), return_inverse=True)[1]
-        return np.arange(corpus.n_sentences) // self.block
-
     def stop_list(self, corpus: Corpus) -> list[str]:
-        """The words lowest in (count / documents) * log(all documents / documents).
+        """The words lowest in (count / blocks with the word) * log(all blocks / blocks with the word).
 
-        Words that are in every document all score 0, so ties go to the commoner word. A tiny corpus
-        gives up no more than a tenth of its vocabulary.
+        Long documents count as several blocks: nearly any word is in all of them, so that they would rank
+        `was` above `progress`. Ties go to the commoner word, and a tiny corpus gives up no more than a
+        tenth of its vocabulary.
         """
         words, ids = corpus.folded
-        documents = self.documents(corpus)[rows_of(corpus.sentence_offsets)]
-        spread = np.bincount(np.unique(documents * len(words) + ids) % len(words), minlength=len(words))
+        blocks = self._blocks(corpus)
+        spread = np.bincount(np.unique(blocks * len(words) + ids) % len(words), minlength=len(words))
         counts = np.bincount(ids, minlength=len(words))
         present = np.flatnonzero(np.bincount(ids[~_never(corpus)]))
-        score = counts[present] / spread[present] * np.log((documents.max(initial=0) + 1) / spread[present])
+        score = counts[present] / spread[present] * np.log((blocks.max(initial=0) + 1) / spread[present])
         ranked = present[np.lexsort((-counts[present], score))]
         return [words[word] for word in ranked[: min(_STOP_LIST_SIZE, len(ranked) // 10)]]
 
@@ -62,7 +57,10 @@ class CorePhrases:
         allowed = ~_never(corpus) & ~corpus.where(lambda form: fold(form) in stop_words)
         opens = corpus.where(lambda form: form[0] not in HYPHENS)
         closes = corpus.where(lambda form: form[-1] not in HYPHENS)
-        documents = self.documents(corpus)[rows_of(corpus.sentence_offsets)]
+        several = np.count_nonzero(np.diff(corpus.document_offsets)) > 1
+        documents = (
+            rows_of(corpus.sentence_offsets[corpus.document_offsets]) if several else self._blocks(corpus)
+        )
         goes_on = np.append(allowed, False)  # whether an n-gram can take in the token at each position
         goes_on[corpus.sentence_offsets] = False
         document_offsets = offsets_of(np.bincount(documents))
@@ -85,6 +83,13 @@ class CorePhrases:
             return _maximal(frequent[1:], last - first) + first
 
         return Spans.joined(map_shards(mine, shards(document_offsets, _SHARD_TOKENS), self.jobs))
+
+    def _blocks(self, corpus: Corpus) -> Ints:
+        """For each position, its block of sentences. A document starts a new one."""
+        in_document = (
+            np.arange(corpus.n_sentences) - corpus.document_offsets[rows_of(corpus.document_offsets)]
+        )
+        return (np.cumsum(in_document % self.block == 0) - 1)[rows_of(corpus.sentence_offsets)]
 
 
 def _never(corpus: Corpus) -> Bools:
