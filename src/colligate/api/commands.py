@@ -13,7 +13,6 @@ from colligate.base.threads import thread_count
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.reading import Reading, ReadingOptions, Texts, read_corpus
 from colligate.phrases.core import CorePhrases
-from colligate.phrases.table import phrase_table
 from colligate.phrases.tagger import PhraseTagger
 
 if TYPE_CHECKING:
@@ -35,6 +34,8 @@ def find_phrases(
     texts: Texts, tagger: PhraseTagger | None = None, **reading: Unpack[ReadingOptions]
 ) -> Table:
     """The core phrases, or those of another `tagger`, with their `count` and their number of `documents`."""
+    from colligate.phrases.table import phrase_table
+
     corpus = read(texts, **reading)
     return phrase_table(corpus, (tagger or CorePhrases()).tag(corpus))
 

@@ -60,7 +60,7 @@ def _short_sentences(corpus: Corpus) -> Corpus:
 
 
 def _frames(constructions: Sequence[Construction]) -> Iterator[int]:
-    """Those with two or more fixed words and an open slot, each with other open slots than the ones before."""
+    """Those with two or more fixed words and some open slots, none of which an earlier one has."""
     seen: set[Slot] = set()
     for number, construction in enumerate(constructions):
         fixed = [word for slot in construction.slots if isinstance(slot, Words) for word in slot.words]

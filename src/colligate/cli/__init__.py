@@ -1,5 +1,6 @@
 """The `colligate` command."""
 
+import gc
 import sys
 
 from colligate.base.errors import InputError
@@ -9,8 +10,12 @@ from colligate.cli.commands import app
 
 def main() -> None:
     """A fault of the input gets one line and exit status 2. A bug keeps its traceback."""
+    # Imports and a model make many objects and no garbage; looking for it takes a quarter of a short run.
+    gc.set_threshold(200_000)
     try:
         app(prog_name="colligate")
     except InputError as error:
         print(f"colligate: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)
+    finally:
+        gc.freeze()

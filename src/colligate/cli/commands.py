@@ -203,8 +203,12 @@ def match(
     """Find a model's constructions in text."""
     writer = TableWriter.to(output, format, top, [model, *corpus])
     options = reading(lines, paragraphs, tokenized, encoding)
-    parts = colligate.load(model).iter_match(corpus, best=best, jobs=jobs, **options)
-    writer.write(parts, ["doc", "sentence", "start", "end", "id", "text"])
+    loaded = colligate.load(model)
+    parts = loaded.iter_match(corpus, best=best, jobs=jobs, **options)
+    if writer.format == "table":
+        written = loaded.constructions().set_index("id")["construction"]
+        parts = (part.assign(construction=part["id"].map(written)) for part in parts)
+    writer.write(parts, ["doc", "sentence", "start", "end", "id", "text", "construction"])
 
 
 @app.command()

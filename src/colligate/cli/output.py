@@ -2,7 +2,7 @@
 
 import csv
 import io
-import json
+import math
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -122,7 +122,7 @@ def readable(frame: Table, wrap: bool) -> list[str]:
 def _cell(value: object) -> str:
     if not isinstance(value, float):
         return printable(str(value))
-    return "" if value != value else f"{value:.{4 if abs(value) < 1 else 2}f}".rstrip("0").rstrip(".")
+    return "" if math.isnan(value) else f"{value:.{4 if abs(value) < 1 else 2}f}".rstrip("0").rstrip(".")
 
 
 def _first_rows(parts: Iterable[Table], count: int | None) -> Iterator[Table]:
@@ -132,31 +132,24 @@ def _first_rows(parts: Iterable[Table], count: int | None) -> Iterator[Table]:
             return
 
 
-def _columns(frame: Table) -> list[list[Any]]:
-    """As plain values, with None for a missing number."""
-    columns = (frame[name] for name in frame.columns)
-    return [(c.astype(object).where(c.notna(), None) if c.dtype.kind == "f" else c).tolist() for c in columns]
-
-
 def _jsonl(frame: Table) -> str:
-    encode, names = json.JSONEncoder(ensure_ascii=False).encode, list(frame.columns)
-    return "".join(
-        encode(dict(zip(names, row, strict=True))) + "\n" for row in zip(*_columns(frame), strict=True)
-    )
+    return frame.to_json(orient="records", lines=True, force_ascii=False) if len(frame) else ""
 
 
 def _delimited(frame: Table, format: FormatName, header: bool) -> str:
-    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
-    columns = [
-        _defused(column) if column and isinstance(column[0], str) else column for column in _columns(frame)
-    ]
     buffer = io.StringIO()
     writer = csv.writer(buffer, delimiter="\t" if format == "tsv" else ",", lineterminator="\n")
     if header:
         writer.writerow(frame.columns)
-    writer.writerows(zip(*columns, strict=True))
+    writer.writerows(zip(*(_fields(frame[name]) for name in frame.columns), strict=True))
     return buffer.getvalue()
 
 
-def _defused(cells: list[str]) -> list[str]:
-    return [f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell for cell in cells]
+def _fields(column: Any) -> list[object]:
+    """A missing number is empty. Text that a spreadsheet would run as a formula gets an apostrophe first."""
+    cells = column.array.astype(object).tolist()
+    if column.dtype.kind == "f":
+        return [None if math.isnan(cell) else cell for cell in cells]
+    if column.dtype.kind == "O":
+        return [f"'{cell}" if cell and cell[0] in "=+-@\t\r" else cell for cell in cells]
+    return cells

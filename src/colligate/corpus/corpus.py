@@ -85,20 +85,6 @@ class Corpus:
         """For each sentence, the name of its document."""
         return [self.documents[number] for number in rows_of(self.document_offsets).tolist()]
 
-    def texts(self, starts: Ints, ends: Ints) -> list[str]:
-        """Spans of positions as they were written, with any white space as one space."""
-        if not len(starts):
-            return []
-        first, last = int(starts.min()), int(ends.max())
-        words = self.words(first, last)
-        spaced = np.append(self.char_starts[first + 1 : last] != self.char_ends[first : last - 1], False)
-        text = "".join(
-            [word + " " if space else word for word, space in zip(words, spaced.tolist(), strict=True)]
-        )
-        at = offsets_of(np.fromiter(map(len, words), np.int64, len(words)) + spaced)
-        left, right = at[starts - first], at[ends - first] - spaced[ends - first - 1]
-        return [text[i:j] for i, j in zip(left.tolist(), right.tolist(), strict=True)]
-
     def select(self, sentences: Ints) -> "Corpus":
         """Only these sentences, given in rising order. Every document stays, if only as an empty one."""
         starts, ends = self.sentence_offsets[sentences], self.sentence_offsets[sentences + 1]

@@ -20,8 +20,8 @@ _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _RUN = re.compile(r"\S+|\s+")
 _BLANK_LINE = re.compile(r"\n[ \ufeff]*\n")
 _NEW_SPEAKER = re.compile(r"""([.!?…。！？؟।]["'”’“»«›‹)\]」』 ]*)\n(?= *[-–—―"'“‘„‚«»‹›「『])""")
-_WORD_AND_STOP = re.compile(r"(?<![\w.'’])((?:[^\W\d_]+\.)*[^\W\d_]+)\. *$")
-_LONGEST_TAIL = 80  # characters searched for an abbreviation and the spaces after it
+_WORD_AND_STOP = re.compile(r"(?<![\w.'’])((?:[^\W\d_]+\.)*[^\W\d_]+)\.\Z")
+_LONGEST_ABBREVIATION = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,9 +52,8 @@ class Tokenizer:
 
     def _ends_in_abbreviation(self, sentence: str) -> bool:
         """A listed word, an initial (`J.`) or a run of them (`U.S.`, `e.g.`), inside a paragraph."""
-        if sentence.endswith("\n") or not (
-            found := _WORD_AND_STOP.search(sentence, len(sentence) - _LONGEST_TAIL)
-        ):
+        found = _WORD_AND_STOP.search(sentence.rstrip(" ").rpartition(" ")[2][-_LONGEST_ABBREVIATION:])
+        if not found:
             return False
         word = found[1]
         if "." in word:

@@ -11,6 +11,7 @@ import numpy as np
 from colligate.base.arrays import Floats, Ints
 from colligate.base.progress import track
 from colligate.corpus.corpus import Corpus
+from colligate.corpus.spelling import Speller
 from colligate.grammar.analysis import CHEAPEST, analyse
 from colligate.grammar.constructs import distinct
 from colligate.grammar.grammar import Grammar, Text
@@ -80,11 +81,12 @@ def _census(
     grammar: Grammar, corpus: Corpus, text: Text, jobs: int | None
 ) -> tuple[Ints, list[Counter[str]]]:
     """How many constructs each construction has, and the text of those that are used."""
+    speller = Speller(corpus)
 
     def work(lattice: Lattice, offset: int) -> tuple[Ints, Ints, list[str]]:
         analysis = analyse(lattice, grammar.code, CHEAPEST)
         chosen = np.flatnonzero(analysis.pieces + analysis.fillers)[::-1]
-        texts = corpus.texts(lattice.starts[chosen] + offset, lattice.ends[chosen] + offset)
+        texts = speller.spans(lattice.starts[chosen] + offset, lattice.ends[chosen] + offset)
         return lattice.constructions[distinct(lattice)], lattice.constructions[chosen], texts
 
     matches = np.zeros(len(grammar.constructions), np.int64)

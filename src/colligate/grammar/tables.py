@@ -1,18 +1,16 @@
 """Constructions and their constructs as tables."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 
 from colligate.base.progress import track
 from colligate.base.tables import Table, table
 from colligate.corpus.corpus import Corpus
+from colligate.corpus.spelling import BETWEEN, Speller
 from colligate.grammar.constructicon import Constructicon
 from colligate.grammar.constructs import Constructs, find_constructs
 from colligate.grammar.grammar import Text
-
-_BETWEEN = " | "
 
 
 def construction_table(constructicon: Constructicon) -> Table:
@@ -24,7 +22,7 @@ def construction_table(constructicon: Constructicon) -> Table:
             "construction": [constructicon.notation.write(c) for c in constructions],
             "count": [entry.matches for entry in entries],
             "example": [entry.examples[0] for entry in entries],
-            "more_examples": [_BETWEEN.join(entry.examples[1:]) for entry in entries],
+            "more_examples": [BETWEEN.join(entry.examples[1:]) for entry in entries],
             "category": ["" if c.category is None else f"C{c.category}" for c in constructions],
             "uses": [entry.uses for entry in entries],
             "bits": [entry.bits for entry in entries],
@@ -38,14 +36,12 @@ def construct_tables(
 ) -> Iterator[Table]:
     """A table for each shard of the corpus, or one without rows if it has none."""
     ids, documents = np.array(constructicon.ids, object), np.array(corpus.documents, object)
+    speller = Speller(corpus)
 
     def rows(constructs: Constructs) -> Table:
         constructions, starts, ends, slot_offsets, slot_ends = constructs
         sentences = corpus.sentence_of(starts)
         firsts = corpus.sentence_offsets[sentences]
-        slot_starts = np.roll(slot_ends, 1)
-        slot_starts[slot_offsets[:-1]] = starts
-        fillers = corpus.texts(slot_starts, slot_ends)
         return table(
             {
                 "doc": documents[corpus.document_of(sentences)],
@@ -53,12 +49,10 @@ def construct_tables(
                 "start": starts - firsts,
                 "end": ends - firsts,
                 "id": ids[constructions],
-                "text": corpus.texts(starts, ends),
+                "text": speller.spans(starts, ends),
                 "char_start": corpus.char_starts[starts],
                 "char_end": corpus.char_ends[ends - 1],
-                "fillers": [
-                    _BETWEEN.join(fillers[first:last]) for first, last in pairwise(slot_offsets.tolist())
-                ],
+                "fillers": speller.parts(starts, slot_offsets, slot_ends),
             }
         )
 

@@ -6,6 +6,7 @@ from colligate.base.tables import Table, table
 from colligate.corpus.characters import fold
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.spans import Spans
+from colligate.corpus.spelling import Speller
 
 
 def phrase_table(corpus: Corpus, spans: Spans) -> Table:
@@ -14,7 +15,7 @@ def phrase_table(corpus: Corpus, spans: Spans) -> Table:
     found_in: dict[tuple[int, ...], set[int]] = defaultdict(set)
     ids = corpus.folded[1]
     places = corpus.document_of(corpus.sentence_of(spans.starts)).tolist()
-    for start, end, text, document in zip(*spans, corpus.texts(*spans), places, strict=True):
+    for start, end, text, document in zip(*spans, Speller(corpus).spans(*spans), places, strict=True):
         words = tuple(ids[start:end].tolist())
         spellings[words][fold(text)] += 1
         found_in[words].add(document)

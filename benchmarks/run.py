@@ -1,0 +1,206 @@
+"""Print the figures in docs/benchmarks.md. Run it on an otherwise idle Linux or macOS machine.
+
+python benchmarks/run.py DATA [--yardstick SCRIPT] [--only NAME ...]
+"""
+
+import argparse
+import os
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+import colligate
+from colligate.base.arrays import rows_of
+from colligate.corpus.corpus import Corpus
+from colligate.grammar.constructs import find_constructs
+from colligate.grammar.grammar import Text
+
+SEEDS = (1, 11, 111, 1111)
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float
+    output: str
+
+
+def run(*arguments: object) -> Run:
+    """Run Python in a fresh process."""
+    start = time.perf_counter()
+    with subprocess.Popen(
+        [sys.executable, *map(str, arguments)], stdout=subprocess.PIPE, text=True
+    ) as process:
+        assert process.stdout
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"failed: {arguments}")
+    return Run(
+        time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), output
+    )
+
+
+def command(*arguments: object) -> Run:
+    return run("-m", "colligate", "--quiet", *arguments)
+
+
+def median_seconds(work: Callable[[], object], times: int = 3) -> float:
+    seconds = []
+    for _ in range(times):
+        start = time.perf_counter()
+        work()
+        seconds.append(time.perf_counter() - start)
+    return statistics.median(seconds)
+
+
+def report(measure: str, figure: str) -> None:
+    print(f"| {measure} | {figure} |", flush=True)
+
+
+def write_tokens(corpus: Corpus, path: Path) -> Path:
+    path.write_text("".join(" ".join(words) + "\n" for words in corpus.sentences()), "utf-8")
+    return path
+
+
+def scores(model: colligate.Model, gold: Path) -> dict[str, float]:
+    return colligate.score(gold, model.parse(gold)).set_index("measure")["value"].to_dict()
+
+
+@dataclass
+class Benchmark:
+    data: Path
+    scratch: Path
+    yardstick: Path | None
+
+    def __post_init__(self) -> None:
+        self.train, self.gold = self.data / "wsj/train.txt.xz", self.data / "wsj/dev-lm.mrg.xz"
+        self.addresses = colligate.read(colligate.addresses())
+        first = np.flatnonzero(
+            np.cumsum(~self.addresses.punctuation)[self.addresses.sentence_offsets[1:] - 1] <= 50_000
+        )
+        self.small = write_tokens(self.addresses.select(first), self.scratch / "small.txt")
+        # This also compiles every kernel, which happens once after installing and is timed nowhere.
+        colligate.learn(self.small, tokenized=True, effort="quick").match("The state of the union.")
+
+    def parser(self) -> None:
+        f1s, seconds = [], []
+        for seed in SEEDS:
+            folder = self.scratch / "wsj"
+            options = ("--tokenized", "--grammar", "none", "--seed", seed)
+            seconds.append(command("learn", self.train, "-o", folder, *options).seconds)
+            model = colligate.load(folder)
+            f1s.append(scores(model, self.gold)["sentence_f1"])
+        report("WSJ sentence F1", f"{np.mean(f1s):.1f} (seeds: {', '.join(f'{f1:.1f}' for f1 in f1s)})")
+        report("WSJ learning time", f"{np.mean(seconds):.0f} s (slowest {max(seconds):.0f} s)")
+        if self.yardstick:
+            reference = run(self.yardstick, self.gold, self.train)
+            f1 = re.findall(r"F1 ([\d.]+)", reference.output)[-1]
+            ratio = reference.seconds / np.mean(seconds)
+            report(
+                "The yardstick, on the same files",
+                f"F1 {f1} in {reference.seconds:.0f} s: {ratio:.1f}x as long",
+            )
+        self._parsing_speed("WSJ", model, colligate.read(self.gold))
+
+    def grammar(self) -> None:
+        held_out = rows_of(self.addresses.document_offsets) % 10 == 9
+        rng, sentences = np.random.default_rng(1), rows_of(self.addresses.sentence_offsets)
+        within = self.addresses.tokens[np.lexsort((rng.random(len(sentences)), sentences))]
+        texts = {
+            "the addresses": self.addresses,
+            "words shuffled over the corpus": self.addresses.shuffled(1),
+            "words shuffled within sentences": replace(self.addresses, tokens=within),
+        }
+        for name, corpus in texts.items():
+            model = colligate.learn(corpus.select(np.flatnonzero(~held_out)))
+            rows = model.evaluate(corpus.select(np.flatnonzero(held_out))).set_index("code")
+            bits, saving, count = rows["bits_per_token"], rows["saving"], len(model.constructions())
+            report(
+                f"Held-out saving, {name}",
+                f"{saving['grammar']:.2%} ({bits['unigram']:.2f} to {bits['grammar']:.2f} bits a token; "
+                f"{count:,} constructions; control {saving['shuffled']:.1%})",
+            )
+
+    def speed(self) -> None:
+        folder = self.scratch / "demo"
+        demo = command("demo", "-o", folder)
+        report("`colligate demo`", f"{demo.seconds:.0f} s, {demo.megabytes:,.0f} MB")
+        quick = command("learn", self.small, "--tokenized", "--effort", "quick", "-o", self.scratch / "quick")
+        report("`learn --effort quick`, 50,000 words", f"{quick.seconds:.1f} s")
+        sentence = self.scratch / "sentence.txt"
+        sentence.write_text("The state of the union is strong.")
+        report("`colligate --help`", f"{median_seconds(lambda: command('--help'), 5):.2f} s")
+        report(
+            "`parse`, one sentence", f"{median_seconds(lambda: command('parse', folder, sentence), 5):.2f} s"
+        )
+        model = colligate.load(folder)
+        self._parsing_speed(
+            "the addresses", model, self.addresses.select(np.arange(0, self.addresses.n_sentences, 20))
+        )
+        self._matching_speed(model, folder)
+
+    def treebanks(self) -> None:
+        for gold in sorted((self.data / "treebanks").iterdir()):
+            found = scores(colligate.learn(gold, grammar="none"), gold)
+            baseline = max(found["left_branching_sentence_f1"], found["right_branching_sentence_f1"])
+            report(
+                f"Sentence F1, {gold.name}",
+                f"{found['sentence_f1']:.1f} (better branching baseline {baseline:.1f})",
+            )
+
+    def _parsing_speed(self, name: str, model: colligate.Model, corpus: Corpus) -> None:
+        seconds = median_seconds(lambda: model.parse(corpus, jobs=1))
+        length = len(corpus.tokens) / corpus.n_sentences
+        report(
+            f"Parsing {name}, one thread",
+            f"{corpus.n_sentences / seconds:,.0f} sentences/s ({length:.0f} tokens each)",
+        )
+
+    def _matching_speed(self, model: colligate.Model, folder: Path) -> None:
+        assert model.constructicon
+        whole, words = model.constructicon.grammar, np.count_nonzero(~self.addresses.punctuation)
+        busiest = np.argsort([-entry.matches for entry in model.constructicon.entries], kind="stable")[:5000]
+
+        def match() -> int:
+            text = Text.of(self.addresses, whole.lexicon)
+            return sum(len(part.starts) for part in find_constructs(whole.select(busiest), text, False, 1))
+
+        rate = words / median_seconds(match) / 1e6
+        report(
+            "Matching the 5,000 busiest constructions, one thread",
+            f"{rate:.1f}M words/s ({match():,} constructs)",
+        )
+        rate = words / median_seconds(lambda: model.match(self.addresses, jobs=1), 1) / 1e6
+        report(f"`model.match`, all {len(whole.constructions):,}, to a data frame", f"{rate:.2f}M words/s")
+        text = write_tokens(self.addresses, self.scratch / "addresses.txt")
+        seconds = command(
+            "match", folder, text, "--tokenized", "--jobs", 1, "-o", self.scratch / "out.csv"
+        ).seconds
+        report("`colligate match`, from a file to CSV", f"{words / seconds / 1e6:.2f}M words/s")
+
+
+def main() -> None:
+    names = ("parser", "grammar", "speed", "treebanks")
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("data", type=Path, help="the folder that holds wsj/ and treebanks/")
+    options.add_argument("--yardstick", type=Path, help="a rival to time, run as `python SCRIPT GOLD TEXT`")
+    options.add_argument("--only", nargs="+", choices=names, default=names)
+    chosen = options.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        benchmark = Benchmark(chosen.data, Path(scratch), chosen.yardstick)
+        print("| Measure | Figure |\n|---|---|")
+        for name in chosen.only:
+            getattr(benchmark, name)()
+
+
+if __name__ == "__main__":
+    main()
