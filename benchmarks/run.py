@@ -21,8 +21,11 @@ import numpy as np
 import colligate
 from colligate.base.arrays import rows_of
 from colligate.corpus.corpus import Corpus
+from colligate.corpus.tokenizer import Tokenizer
 from colligate.grammar.constructs import find_constructs
 from colligate.grammar.grammar import Text
+from colligate.model.learning import learn_model
+from colligate.model.settings import PLANS, Settings
 
 SEEDS = (1, 11, 111, 1111)
 
@@ -157,6 +160,37 @@ class Benchmark:
                 f"{found['sentence_f1']:.1f} (better branching baseline {baseline:.1f})",
             )
 
+    def evidence(self) -> None:
+        """What idioms and core phrases add to the parser's warm-up."""
+        tasks = [(colligate.read(self.train, tokenized=True), self.gold)]
+        golds = [
+            self.data / f"treebanks/{name}.mrg.xz" for name in ("en-masc", "fr-sequoia", "es-cess", "de-pcc")
+        ]
+        tasks += [(colligate.read(gold), gold) for gold in golds]
+        for name, weights in {
+            "none": (0, 0),
+            "idioms": (1, 0),
+            "core phrases": (0, 1),
+            "both": (1, 1),
+        }.items():
+            plan = replace(PLANS["default"], idiom_weight=weights[0], core_phrase_weight=weights[1])
+            choices = [
+                Settings(parser="pcfg", grammar="none", effort="default", seed=seed) for seed in SEEDS[:2]
+            ]
+            f1s = [
+                np.mean(
+                    [
+                        scores(learn_model(text, Tokenizer(), s, plan, None), gold)["sentence_f1"]
+                        for s in choices
+                    ]
+                )
+                for text, gold in tasks
+            ]
+            report(
+                f"Sentence F1 with evidence: {name}",
+                f"{np.mean(f1s):.1f} ({', '.join(f'{f:.1f}' for f in f1s)})",
+            )
+
     def _parsing_speed(self, name: str, model: colligate.Model, corpus: Corpus) -> None:
         seconds = median_seconds(lambda: model.parse(corpus, jobs=1))
         length = len(corpus.tokens) / corpus.n_sentences
@@ -189,11 +223,11 @@ class Benchmark:
 
 
 def main() -> None:
-    names = ("parser", "grammar", "speed", "treebanks")
+    names = ("parser", "grammar", "speed", "treebanks", "evidence")
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("data", type=Path, help="the folder that holds wsj/ and treebanks/")
     options.add_argument("--yardstick", type=Path, help="a rival to time, run as `python SCRIPT GOLD TEXT`")
-    options.add_argument("--only", nargs="+", choices=names, default=names)
+    options.add_argument("--only", nargs="+", choices=names, default=names[:-1])
     chosen = options.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         benchmark = Benchmark(chosen.data, Path(scratch), chosen.yardstick)

@@ -2,7 +2,6 @@
 
 import io
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,7 +12,7 @@ from colligate.base.progress import log, track
 from colligate.corpus.conllu import read_conllu
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.document import Document, from_tokens, given_token, pack
-from colligate.corpus.sources import Source, find_sources
+from colligate.corpus.sources import PACKED_SUFFIXES, Source, find_sources
 from colligate.corpus.tokenizer import Layout, Tokenizer
 from colligate.corpus.treebank import read_trees
 
@@ -24,7 +23,6 @@ Texts: TypeAlias = (
     "Corpus | DataFrame | str | os.PathLike[str] | Iterable[str | os.PathLike[str] | Sequence[str]]"
 )
 
-_PATH_LIKE = re.compile(r"\S*(?:[/\\]|\.(?:gz|xz|bz2|zip|tar|tgz))|(?:\.{0,2}|~)/\S+", re.IGNORECASE)
 _SKIPPED_NAMES_SHOWN = 5
 
 
@@ -100,30 +98,26 @@ def read_corpus(texts: Texts, reading: Reading) -> Corpus:
     """Read paths, strings, token lists or a data frame."""
     if isinstance(texts, Corpus):
         return texts
-    if isinstance(texts, str | os.PathLike):
-        items: list[Any] = [Path(texts) if isinstance(texts, str) and names_a_file(texts) else texts]
-        documents = _listed(items, reading)
-    elif hasattr(texts, "columns"):
+    if hasattr(texts, "iloc"):  # a data frame, or one column of it
         documents = _rows(texts, reading)
     else:
-        documents = _listed([Path(t) if isinstance(t, str) and _is_file(t) else t for t in texts], reading)
+        items: list[Any] = [texts] if isinstance(texts, str | os.PathLike) else list(texts)
+        documents = _listed([*map(Path, items)] if all(map(_names_a_file, items)) else items, reading)
     corpus = pack(documents)
     log.info("Read %s.", corpus.summary())
     return corpus
 
 
-def names_a_file(text: str) -> bool:
-    """Whether a lone string is a path. One that only looks like it counts, so that a typo is an error."""
-    return os.path.exists(text) or bool(_PATH_LIKE.fullmatch(text)) or _has_known_suffix(text)  # noqa: PTH110
+def _names_a_file(item: object) -> bool:
+    """A string that only looks like a path counts as one, so that a typo is an error and not a tiny text.
 
-
-def _is_file(text: str) -> bool:
-    """Whether a string in a list is a path. A text of one word may well be the name of a folder too."""
-    return _has_known_suffix(text) or (bool(re.search(r"\w[/\\.]\w|\w[/\\]$", text)) and os.path.exists(text))  # noqa: PTH110
-
-
-def _has_known_suffix(text: str) -> bool:
-    return text.lower().endswith(tuple(READERS)) and text.split() == [text] and "://" not in text
+    Strings are paths only if all of them are, so that one odd text among many never opens a file.
+    """
+    if not isinstance(item, str):
+        return isinstance(item, os.PathLike)
+    lone_word = item.split() == [item] and any(map(str.isalnum, item)) and "://" not in item
+    looks_like_one = "/" in item or "\\" in item or item.lower().endswith((*READERS, *PACKED_SUFFIXES))
+    return os.path.exists(item) or (lone_word and looks_like_one)  # noqa: PTH110 (`Path` raises on a long text)
 
 
 def _listed(items: Sequence[Any], reading: Reading) -> Iterator[Document]:
@@ -177,6 +171,8 @@ def _files(path: os.PathLike[str], reading: Reading) -> Iterator[Document]:
 
 def _rows(frame: Any, reading: Reading) -> Iterator[Document]:
     """A document a row, named by the index. The other columns are its metadata."""
+    if frame.ndim == 1:
+        frame = frame.to_frame(reading.text_column)
     names = [name for name in frame.columns if name == reading.text_column]
     names = names or [name for name in frame.columns if str(name).lower() == reading.text_column.lower()]
     if len(names) != 1:
@@ -187,6 +183,8 @@ def _rows(frame: Any, reading: Reading) -> Iterator[Document]:
     rows = zip(frame.index, frame[names[0]].isna(), frame.to_dict("records"), strict=True)
     for name, missing, row in rows:
         text = row.pop(names[0])
-        if isinstance(text, list | tuple):
-            raise InputError(f"row {name} holds a list; join its tokens with spaces and pass tokenized=True.")
+        if not missing and not isinstance(text, str | int | float):
+            raise InputError(
+                f"row {name} holds a {type(text).__name__}, not text; pass paths or tokens in a plain list."
+            )
         yield replace(reading.document(str(name), "" if missing else str(text)), metadata=row)

@@ -23,6 +23,7 @@ _COMPRESSIONS: dict[str, Callable[[bytes], bytes]] = {
     ".bz2": bz2.decompress,
 }
 _TAR_SUFFIXES = (".tar", ".tgz", ".txz", ".tbz2")
+PACKED_SUFFIXES = (".zip", *_TAR_SUFFIXES, *_COMPRESSIONS)
 # What damaged bytes raise. `zipfile` raises RuntimeError for a password or an unknown method.
 _DAMAGE = (
     EOFError,

@@ -24,6 +24,8 @@ _ROUND = [(1, 0), (1, 0), (1.3, 0.3), (1.6, 0.3), (2, 0.4), (2, 0.5), (2, 0.6)]
 _FINISH = [(FINAL_SHARPNESS, 0.5), (FINAL_SHARPNESS, 0.7), (FINAL_SHARPNESS, 1), (CHEAPEST, 0)]
 _SHARPNESS = 2
 _LEAST_GAIN = 15
+_SLOT_BITS = 8  # roughly what a slot costs to spell
+_TOKENS_A_CANDIDATE = 20
 _SAME_AS_ITS_WORD = 0.95
 
 
@@ -68,9 +70,9 @@ class Learner:
         allowed[: grammar.labels.first_class] &= [not is_punctuation(word) for word in self.lexicon.words]
         with task("Learning phrase rules", 1 + len(_ROUND)) as advance:
             found = self._grow(grammar, allowed)
-            rules, uses = self._best(grammar, found, "phrase", most=3 * self.settings.candidates)
+            rules, uses = self._best(grammar, found, "phrase", spare=3)
             whole = self._whole(extended(grammar, rules, uses), parsed)[len(grammar.constructions) :]
-            kept = np.flatnonzero(whole)[: self.settings.candidates]
+            kept = np.flatnonzero(whole)[: self._room]
             grammar = self._try(grammar, [rules[number] for number in kept], uses[kept], advance)
         is_rule = np.array([c.level == "phrase" for c in grammar.constructions], bool)
         phrases = np.flatnonzero(is_rule | self._whole(grammar, parsed))
@@ -92,16 +94,26 @@ class Learner:
                 grammar = self._try(grammar, *self._best(grammar, found, "full"), advance)
             return select(grammar, self.text, _FINISH, self.jobs, advance)
 
+    @property
+    def _room(self) -> int:
+        """For candidates in one round. Too many on a small text would split its uses until none could stay."""
+        return min(self.settings.candidates, len(self.text.words) // _TOKENS_A_CANDIDATE + 1)
+
     def _shares(self) -> Floats:
         """(words, 2): how much of its coarse and of its fine class each word makes up."""
         return self.lexicon.counts[:, None] / np.maximum(self.lexicon.class_counts, 1)[self.lexicon.classes]
 
     def _allowed(self, grammar: Grammar) -> Bools:
-        """All of the alphabet but the rare-word symbol, and classes that are in effect one word."""
+        """All slots but the rare-word symbol, and classes that are in effect a word or a finer class."""
         allowed = np.ones(len(alphabet(grammar)), bool)
         lone = self._shares() >= _SAME_AS_ITS_WORD
         lone[RARE] = False
         allowed[RARE] = allowed[grammar.labels.of_words[:, 1:][lone]] = False
+        pairs = np.unique(
+            grammar.labels.of_words[:, 1:], axis=0
+        )  # of a coarse and a fine class that share a word
+        twins = (np.bincount(pairs.ravel())[pairs] == 1).all(axis=1)
+        allowed[pairs[twins, 0]] = False
         return allowed
 
     def _grow(self, grammar: Grammar, allowed: Bools) -> Candidates:
@@ -109,11 +121,11 @@ class Learner:
         return grow(grammar, self.text, allowed, floors, _SHARPNESS, self.jobs)
 
     def _best(
-        self, grammar: Grammar, found: Candidates, level: Level, wanted: Bools | bool = True, most: int = 0
+        self, grammar: Grammar, found: Candidates, level: Level, wanted: Bools | bool = True, spare: int = 1
     ) -> tuple[list[Construction], Floats]:
         """The new candidates that promise most, with their expected use."""
         slots, paths = alphabet(grammar), set(map(grammar.labels.path, grammar.constructions))
-        promise = found.gains - 8 * (found.slots >= 0).sum(axis=1)
+        promise = found.gains - _SLOT_BITS * (found.slots >= 0).sum(axis=1)
         order = np.flatnonzero(wanted & (promise > 0))
         best: dict[int, Construction] = {}
         for number in order[np.argsort(-promise[order], kind="stable")]:
@@ -121,7 +133,7 @@ class Learner:
             if (path := grammar.labels.path(candidate)) not in paths:
                 paths.add(path)
                 best[number] = candidate
-                if len(best) == (most or self.settings.candidates):
+                if len(best) == spare * self._room:
                     break
         return list(best.values()), found.uses[list(best)]
 

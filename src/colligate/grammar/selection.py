@@ -15,6 +15,8 @@ FINAL_SHARPNESS = 3
 """Sharp enough to stand for the cheapest analysis, and soft enough to tell its lead over the next."""
 
 _LEAST_USE = 1.5
+_AMORTISED = 0.5  # the part of the spelling that uses bear
+_MOST_HANDICAP = 0.5  # bits a use; more would starve newcomers before they find their places
 
 
 def spelling_bits(grammar: Grammar) -> Floats:
@@ -67,15 +69,22 @@ def select(
     """Each step of `schedule` is a sharpness to estimate at, and the share of the unprofitable to drop.
 
     They go a share at a time, the worst first, because two near-twins each look useless beside the other.
+    Until the final steps, every use also bears a part of its construction's spelling. Without that, one
+    general construction and a host of special cases code the text equally well, and chance decides.
     """
     for sharpness, share in schedule:
         expectation = grammar.expect(text, jobs, sharpness)
         grammar = replace(grammar, counts=expectation.counts)
-        kept = grammar.counts.constructions.sum(axis=1) >= _LEAST_USE
+        uses, spelling = grammar.counts.constructions.sum(axis=1), spelling_bits(grammar)
+        kept = uses >= _LEAST_USE
         if share:
-            profits = savings(grammar, expectation.losses) - spelling_bits(grammar)
+            profits = savings(grammar, expectation.losses) - spelling
             losers = np.flatnonzero(kept & (profits < 0))
             kept[losers[np.argsort(profits[losers], kind="stable")[: math.ceil(share * len(losers))]]] = False
+        if sharpness < FINAL_SHARPNESS:
+            handicaps = 2 ** -np.minimum(_AMORTISED * spelling / np.maximum(uses, _LEAST_USE), _MOST_HANDICAP)
+            counts = grammar.counts._replace(constructions=grammar.counts.constructions * handicaps[:, None])
+            grammar = replace(grammar, counts=counts)
         grammar = grammar.select(np.flatnonzero(kept))
         advance()
     return grammar

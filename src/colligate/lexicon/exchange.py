@@ -1,14 +1,29 @@
 """Exchange clustering (Kneser and Ney, 1993): the classes under which a class-bigram model is likeliest."""
 
+from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from colligate.base.arrays import Floats, Ints, offsets_of
 from colligate.base.kernels import kernel
 
-_TABLE_SIZE = 1 << 16
+_X_LOG_X = np.arange(1 << 16, dtype=float) * np.log(np.maximum(np.arange(1 << 16), 1))
 _MOST_ROUNDS = 8
+
+
+class _Pairs(NamedTuple):
+    """Each distinct pair of neighbouring words, with its count."""
+
+    first: Ints
+    second: Ints
+    counts: Ints
+
+    def by_class(self, classes: Ints) -> Ints:
+        bigrams = np.zeros((classes.max() + 1, classes.max() + 1), np.int64)
+        np.add.at(bigrams, (classes[self.first], classes[self.second]), self.counts)
+        return bigrams
 
 
 def cluster(ids: Ints, offsets: Ints, kinds: Ints, n_classes: int) -> Ints:
@@ -20,12 +35,10 @@ def cluster(ids: Ints, offsets: Ints, kinds: Ints, n_classes: int) -> Ints:
     """
     edge = n_words = len(kinds)  # the edge stands between sentences
     text = np.insert(ids.astype(np.int64), offsets, edge)
-    pairs, counts = np.unique(text[:-1] * (edge + 1) + text[1:], return_counts=True)
-    first, second = np.divmod(pairs, edge + 1)
+    keys, counts = np.unique(text[:-1] * (edge + 1) + text[1:], return_counts=True)
+    pairs = _Pairs(*np.divmod(keys, edge + 1), counts)
     sizes = np.bincount(ids, minlength=n_words)
     order = np.argsort(-sizes, kind="stable")
-    graph = (*_neighbours(first, second, counts, edge + 1), *_neighbours(second, first, counts, edge + 1))
-    table = np.arange(_TABLE_SIZE, dtype=float) * np.log(np.maximum(np.arange(_TABLE_SIZE), 1))
 
     bounds = offsets_of(_quotas(kinds, sizes, n_classes))
     choices, waiting = np.column_stack([bounds[kinds], bounds[kinds + 1]]), bounds[-1]
@@ -33,18 +46,31 @@ def cluster(ids: Ints, offsets: Ints, kinds: Ints, n_classes: int) -> Ints:
     for kind, (low, high) in enumerate(pairwise(bounds)):
         founders = order[kinds[order] == kind][: high - low]
         classes[founders] = low + np.arange(len(founders))
-    bigrams = np.zeros((waiting + 2, waiting + 2), np.int64)
-    np.add.at(bigrams, (classes[first], classes[second]), counts)
-    placed = min(n_classes, n_words - 1)
-    while placed < n_words:
-        placed = 3 * max(placed, 1)
-        for _ in range(2 if placed < n_words else _MOST_ROUNDS):
-            if not exchange(order[:placed], choices, classes, bigrams, table, *graph):
-                break
+    stages = [order[: n_classes * 3**k] for k in range(1, 20) if n_classes * 3**k < n_words]
+    _settle(pairs, choices, classes, [words for words in stages for _ in range(2)] + [order] * _MOST_ROUNDS)
 
-    used, numbers = np.unique(classes[:edge], return_inverse=True)
+    # Then whole classes move as if they were words, which merges those that differ only by chance.
+    bigrams, merged = pairs.by_class(classes), np.arange(waiting + 2)
+    class_choices = np.repeat(np.column_stack([bounds[:-1], bounds[1:]]), np.diff(bounds), axis=0)
+    class_pairs = _Pairs(*np.nonzero(bigrams), bigrams[bigrams > 0])
+    _settle(class_pairs, class_choices, merged, [np.unique(classes[:edge])] * _MOST_ROUNDS)
+
+    used, numbers = np.unique(merged[classes[:edge]], return_inverse=True)
     by_size = np.argsort(-np.bincount(numbers, sizes, len(used)), kind="stable")
     return np.argsort(by_size)[numbers].astype(np.int32)
+
+
+def _settle(pairs: _Pairs, choices: Ints, classes: Ints, rounds: Sequence[Ints]) -> None:
+    """Each round gives the words that may move. `classes` change in place."""
+    first, second, counts = pairs
+    graph = (
+        *_neighbours(first, second, counts, len(classes)),
+        *_neighbours(second, first, counts, len(classes)),
+    )
+    bigrams = pairs.by_class(classes)
+    for words in rounds:
+        if not _exchange(words, choices, classes, bigrams, _X_LOG_X, *graph) and words is rounds[-1]:
+            return
 
 
 def _quotas(kinds: Ints, sizes: Ints, n_classes: int) -> Ints:
@@ -61,7 +87,7 @@ def _neighbours(word: Ints, other: Ints, counts: Ints, n_words: int) -> tuple[In
 
 
 @kernel
-def exchange(
+def _exchange(
     words: Ints,
     choices: Ints,
     classes: Ints,
@@ -95,6 +121,9 @@ def exchange(
             gains[c] = _rise(table, bigrams[c, c], follows[c] + precedes[c] + repeats)
             gains[c] -= _rise(table, bigrams[c, c], follows[c]) + _rise(table, bigrams[c, c], precedes[c])
             gains[c] -= 2 * _rise(table, totals[c], count)
+            # A word alone in a class can gain this much by chance. Unless that is charged, words that are
+            # alike never merge, and others are left without a class.
+            gains[c] -= size if totals[c] == 0 else 0
         for other in range(size):
             if follows[other]:
                 for c in range(low, high):

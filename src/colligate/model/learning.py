@@ -1,4 +1,4 @@
-"""The stages of learning, in order: word classes, idioms, the parser, phrase rules, full constructions."""
+"""The stages of learning: word classes, idioms and core phrases, the parser, and the other two passes."""
 
 from dataclasses import asdict
 
@@ -20,6 +20,7 @@ from colligate.model.model import Model
 from colligate.model.settings import Plan, Settings
 from colligate.parsing.parser import Evidence, Parser
 from colligate.parsing.trees import all_constituents
+from colligate.phrases.core import CorePhrases
 
 _FEWEST_WORDS = 1_000
 _THIN_WORDS = 20_000
@@ -43,7 +44,10 @@ def learn_model(
     if settings.parser == "pcfg":
         from colligate.parsing.training import train_pcfg  # loads PyTorch
 
-        evidence = [Evidence(_uses(grammar, learner.text, jobs), plan.idiom_weight)]
+        evidence = [
+            Evidence(_uses(grammar, learner.text, jobs), plan.idiom_weight),
+            Evidence(CorePhrases(jobs=jobs).tag(sample), plan.core_phrase_weight),
+        ]
         parser = train_pcfg(sample, evidence, plan.teachers, plan.steps, settings.seed, jobs)
 
     constructicon = None

@@ -18,6 +18,7 @@ class Plan:
     grammar: GrammarSettings
     idiom_weight: float = 1.0
     """As evidence in the parser's warm-up."""
+    core_phrase_weight: float = 1.0
 
 
 PLANS = {
