@@ -96,7 +96,7 @@ class Learner:
 
     @property
     def _room(self) -> int:
-        """For candidates in one round. Too many on a small text would split its uses until none could stay."""
+        """For candidates in a round. Too many on a small text would split its uses until none could stay."""
         return min(self.settings.candidates, len(self.text.words) // _TOKENS_A_CANDIDATE + 1)
 
     def _shares(self) -> Floats:

@@ -52,7 +52,8 @@ def cluster(ids: Ints, offsets: Ints, kinds: Ints, n_classes: int) -> Ints:
     # Then whole classes move as if they were words, which merges those that differ only by chance.
     bigrams, merged = pairs.by_class(classes), np.arange(waiting + 2)
     class_choices = np.repeat(np.column_stack([bounds[:-1], bounds[1:]]), np.diff(bounds), axis=0)
-    class_pairs = _Pairs(*np.nonzero(bigrams), bigrams[bigrams > 0])
+    firsts, seconds = np.nonzero(bigrams)
+    class_pairs = _Pairs(firsts, seconds, bigrams[firsts, seconds])
     _settle(class_pairs, class_choices, merged, [np.unique(classes[:edge])] * _MOST_ROUNDS)
 
     used, numbers = np.unique(merged[classes[:edge]], return_inverse=True)

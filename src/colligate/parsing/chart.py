@@ -92,10 +92,11 @@ def _inside_outside(
     # One block, which the allocator keeps for the next call; several would each be faulted in anew.
     block = np.zeros((5 * rows, m), np.float32)
     inside = block[:rows]  # the true score is this times 2 ** exponent
-    sides, d_sides = block[rows : 3 * rows], block[3 * rows :]
-    child, d_child = sides.reshape(rows, 2 * m), d_sides.reshape(rows, 2 * m)
+    child, d_child = block[rows : 3 * rows].reshape(rows, 2 * m), block[3 * rows :].reshape(rows, 2 * m)
+    sides, d_sides = child.reshape(rows, 2, m), d_child.reshape(rows, 2, m)
     exponent, top = np.zeros(rows, np.int64), np.zeros(rows, np.int64)
     scale = np.empty(rows, np.float32)
+    splits = np.empty((n, 2), np.uint32)
     d_inside = np.empty((batch * n, m), np.float32)
 
     for s in range(batch):
@@ -104,25 +105,28 @@ def _inside_outside(
                 child[s * n + i, a] = leaf[words[s, i], a]
     for w in range(2, n + 1):
         for s in range(batch):
+            _first_children(at, n, s, w, splits)
             for i in range(n - w + 1):
                 row = at[w] + s * (n - w + 1) + i
                 best = -(1 << 60)
                 for k in range(1, w):
-                    left, right = _children(at, n, s, i, w, k)
+                    left, right = splits[k, 0] + np.uint32(i), splits[k, 1] + np.uint32(i)
                     best = max(best, exponent[left] + exponent[right])
                 for k in range(1, w):
-                    left, right = _children(at, n, s, i, w, k)
+                    left, right = splits[k, 0] + np.uint32(i), splits[k, 1] + np.uint32(i)
                     below = best - exponent[left] - exponent[right]
                     if below < _NEGLIGIBLE:
+                        factor = _HALVINGS[below]
                         for a in range(m):
-                            inside[row, a] += _HALVINGS[below] * sides[2 * left, a] * sides[2 * right + 1, a]
+                            inside[row, a] += factor * sides[left, 0, a] * sides[right, 1, a]
                 total = np.float32(0)
                 for a in range(m):
                     total += inside[row, a]
                 mantissa, shift = math.frexp(np.float64(total) * weights[s, i, i + w])
-                top[row], exponent[row], scale[row] = best, best + shift, mantissa / total
+                factor = np.float32(mantissa / total)
+                top[row], exponent[row], scale[row] = best, best + shift, factor
                 for a in range(m):
-                    inside[row, a] *= scale[row]
+                    inside[row, a] *= factor
         np.dot(inside[at[w] : at[w + 1]], rule, child[at[w] : at[w + 1]])
 
     for s in range(batch):
@@ -137,6 +141,7 @@ def _inside_outside(
         if w < n:
             np.dot(d_child[at[w] : at[w + 1]], rule.T, d_inside[: at[w + 1] - at[w]])
         for s in range(batch):
+            _first_children(at, n, s, w, splits)
             for i in range(n - w + 1):
                 cell = s * (n - w + 1) + i
                 row = at[w] + cell
@@ -147,14 +152,14 @@ def _inside_outside(
                 if marginal < 1e-9:  # too little to change any sum, and the way into slow denormals
                     continue
                 for k in range(1, w):
-                    left, right = _children(at, n, s, i, w, k)
+                    left, right = splits[k, 0] + np.uint32(i), splits[k, 1] + np.uint32(i)
                     below = top[row] - exponent[left] - exponent[right]
                     if below < _NEGLIGIBLE:
                         factor = _HALVINGS[below] * scale[row]
                         for a in range(m):
-                            d_sides[2 * left, a] += factor * d_inside[cell, a] * sides[2 * right + 1, a]
+                            d_sides[left, 0, a] += factor * d_inside[cell, a] * sides[right, 1, a]
                         for a in range(m):
-                            d_sides[2 * right + 1, a] += factor * d_inside[cell, a] * sides[2 * left, a]
+                            d_sides[right, 1, a] += factor * d_inside[cell, a] * sides[left, 0, a]
 
     if gradient:
         np.dot(inside[at[2] :].T, d_child[at[2] :], d_rule)
@@ -165,6 +170,7 @@ def _inside_outside(
 
 
 @kernel
-def _children(at: Ints, n: int, s: int, i: int, w: int, k: int) -> tuple[int, int]:
-    """The rows of `[i, i + k)` and `[i + k, i + w)`."""
-    return at[k] + s * (n - k + 1) + i, at[w - k] + s * (n - w + k + 1) + i + k
+def _first_children(at: Ints, n: int, s: int, w: int, out: Ints) -> None:
+    """For each split `k`, the rows of `[0, k)` and `[k, w)`. Unsigned, so that indexing tests no sign."""
+    for k in range(1, w):
+        out[k, 0], out[k, 1] = at[k] + s * (n - k + 1), at[w - k] + s * (n - w + k + 1) + k
