@@ -2,6 +2,7 @@
 
 import random
 import re
+from dataclasses import replace
 
 import nltk
 import numpy as np
@@ -11,6 +12,7 @@ import toy
 import colligate
 from colligate import InputError
 from colligate.corpus.tree import Constituent
+from colligate.model.settings import PLANS
 from colligate.parsing.pcfg import LONGEST_PIECE
 
 
@@ -129,6 +131,12 @@ def test_every_sentence_gets_one_whole_tree(model):
         assert len(tree.constituents) == max(sum(word[0].isalpha() for word in words) - 1, 1)
 
 
+def test_text_of_punctuation_alone(model):
+    assert [tree.words for tree in model.parse("?! ...", lines=True)] == [["?", "!", ".", ".", "."]]
+    assert colligate.find_phrases("?! ...").empty
+    assert colligate.find_phrases("").empty
+
+
 def test_a_tree_does_not_depend_on_its_neighbours(model):
     sentences = [tree.words for tree in toy.trees(30, 4)]
     assert model.parse(sentences) == [model.parse([words])[0] for words in sentences]
@@ -145,8 +153,11 @@ def test_a_hyphenated_compound_stays_whole(model):
     assert (4, 7) in {node[:2] for node in tree.constituents}
 
 
-def test_a_transcript_without_punctuation_is_enough():
+def test_a_transcript_without_punctuation_is_enough(monkeypatch):
     words = [word for tree in toy.trees(200) for word in tree.words[:-1]]
+    monkeypatch.setitem(
+        PLANS, "quick", replace(PLANS["quick"], sampled_tokens=1000)
+    )  # less than its one sentence
     model = colligate.learn([words], effort="quick")
     assert model.evaluate([words])["saving"][1] > 0.2
 

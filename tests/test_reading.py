@@ -44,6 +44,7 @@ def saved(folder, name, content):
         ("a.txt", unicodedata.normalize("NFD", CLEAN)),
         ("a.txt", "A café\n menu\n \t\nThe cook\ndidn't stay.\nShe left\nat noon!"),
         ("a.txt", CLEAN.replace(" ", "\xa0").replace("cook", "co\xadok").replace("!", "\u202f!\x1a")),
+        ("a.txt", CLEAN.replace("cook", "\x1b[1;32mcook\x1b[0m")),
         ("a.txt.gz", gzip.compress(CLEAN.encode())),
         ("a.TXT.XZ", lzma.compress(CLEAN.encode())),
         ("a.txt.bz2", bz2.compress(CLEAN.encode())),

@@ -35,6 +35,6 @@ def shards(offsets: Ints, size: int) -> Iterator[tuple[int, int]]:
 
 
 def sample_rows(lengths: Ints, items: int, rng: np.random.Generator) -> Ints:
-    """Random rows, in order, that hold at most `items` items between them."""
+    """Random rows, in order, just enough of them to hold `items` items."""
     order = rng.permutation(len(lengths))
-    return np.sort(order[np.cumsum(lengths[order]) <= items])
+    return np.sort(order[offsets_of(lengths[order])[:-1] < items])

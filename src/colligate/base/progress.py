@@ -35,6 +35,16 @@ def show_progress() -> Iterator[None]:
         _console.reset(token)
 
 
+@contextmanager
+def hide_progress() -> Iterator[None]:
+    """For work that prints its results to the terminal as it goes, where a bar would garble them."""
+    token = _console.set(None)
+    try:
+        yield
+    finally:
+        _console.reset(token)
+
+
 def task(name: str, steps: int) -> AbstractContextManager[Advance]:
     """A piece of work; call what this yields after each of its steps."""
     console = _console.get()

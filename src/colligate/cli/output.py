@@ -5,7 +5,7 @@ import io
 import math
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -17,7 +17,7 @@ from rich.text import Text
 
 from colligate.base.errors import InputError
 from colligate.base.files import replacing, writing
-from colligate.base.progress import log, printable
+from colligate.base.progress import hide_progress, log, printable
 from colligate.base.tables import Table
 from colligate.cli.options import FormatName
 
@@ -46,7 +46,7 @@ class Destination:
     @contextmanager
     def open(self) -> Iterator[BinaryIO]:
         if self.path is None or self.path == Path("-"):
-            with writing("standard output"):
+            with writing("standard output"), hide_progress() if sys.stdout.isatty() else nullcontext():
                 yield sys.stdout.buffer
                 sys.stdout.buffer.flush()
         else:

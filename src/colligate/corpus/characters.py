@@ -7,6 +7,7 @@ import unicodedata
 _SPOKEN_SIGNS = frozenset("#%&@§‰")
 # Controls, the zero-width space, and every kind of white space but the line feed and U+2029.
 _SPACE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\xa0\u1680\u2000-\u200b\u2028\u202f\u205f\u3000]")
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")  # left in text that was saved from a terminal
 # The soft hyphen, direction marks, the word joiner and a stray byte-order mark.
 _INVISIBLE = re.compile(r"[\xad\u061c\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 # These shape their neighbours, and are nothing when they stand alone.
@@ -22,7 +23,7 @@ def normalise(text: str) -> str:
     Character offsets count in this text.
     """
     text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
-    return _SPACE.sub(" ", text)
+    return _SPACE.sub(" ", _COLOUR_CODE.sub(lambda code: " " * len(code[0]), text))
 
 
 def visible(segment: str) -> str:

@@ -69,7 +69,7 @@ class Source:
             raise InputError(f"{self.name}, line {line}: the bytes are not {encoding}; {remedy}.") from None
         if (at := text.find("\0")) >= 0:
             line = text.count("\n", 0, at) + 1
-            raise InputError(f"{self.name}, line {line}: a zero byte, so not {encoding} text; {remedy}.")
+            raise InputError(f"{self.name}, line {line}: a zero byte is not text; remove it, or {remedy}.")
         return text.removeprefix("\ufeff")
 
 
