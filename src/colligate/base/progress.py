@@ -15,7 +15,7 @@ Item = TypeVar("Item")
 Advance = Callable[[], None]
 
 log = logging.getLogger("colligate")
-_console: ContextVar[Console | None] = ContextVar("console", default=None)
+_bars: ContextVar[Progress | None] = ContextVar("bars", default=None)
 _SECONDS_BETWEEN_LINES = 5
 
 
@@ -24,33 +24,37 @@ def show_progress() -> Iterator[None]:
     """Print progress, time left and messages on standard error until the block ends."""
     console = Console(stderr=True)
     handler, level = _Messages(console), log.level
-    token = _console.set(console)
+    bars = Progress(console=console, transient=True, redirect_stdout=False, refresh_per_second=4)
+    token = _bars.set(bars)
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
         yield
     finally:
+        if bars.live.is_started:  # its work was abandoned, as by a closed pipe
+            bars.stop()
         log.setLevel(level)
         log.removeHandler(handler)
-        _console.reset(token)
+        _bars.reset(token)
 
 
 @contextmanager
 def hide_progress() -> Iterator[None]:
     """For work that prints its results to the terminal as it goes, where a bar would garble them."""
-    token = _console.set(None)
+    token = _bars.set(None)
     try:
         yield
     finally:
-        _console.reset(token)
+        _bars.reset(token)
 
 
 def task(name: str, steps: int) -> AbstractContextManager[Advance]:
     """A piece of work; call what this yields after each of its steps."""
-    console = _console.get()
-    if console is None:
+    bars = _bars.get()
+    if bars is None:
         return nullcontext(lambda: None)
-    return _bar(console, name, steps) if console.is_interactive or console.is_jupyter else _lines(name, steps)
+    redraws = bars.console.is_interactive or bars.console.is_jupyter
+    return _bar(bars, name, steps) if redraws else _lines(name, steps)
 
 
 def track(items: Iterable[Item], name: str, steps: int) -> Iterator[Item]:
@@ -75,10 +79,15 @@ class _Messages(logging.Handler):
 
 
 @contextmanager
-def _bar(console: Console, name: str, steps: int) -> Iterator[Advance]:
-    with Progress(console=console, transient=True, redirect_stdout=False, refresh_per_second=4) as bar:
-        row = bar.add_task(name, total=steps)
-        yield lambda: bar.advance(row)
+def _bar(bars: Progress, name: str, steps: int) -> Iterator[Advance]:
+    row = bars.add_task(name, total=steps)
+    bars.start()
+    try:
+        yield lambda: bars.advance(row)
+    finally:
+        if bars.task_ids == [row]:
+            bars.stop()
+        bars.remove_task(row)
 
 
 @contextmanager
