@@ -16,7 +16,7 @@ Advance = Callable[[], None]
 
 log = logging.getLogger("colligate")
 _bars: ContextVar[Progress | None] = ContextVar("bars", default=None)
-_SECONDS_BETWEEN_LINES = 5
+_SECONDS_BEFORE_BAR, _SECONDS_BETWEEN_LINES = 1, 5
 
 
 @contextmanager
@@ -80,12 +80,18 @@ class _Messages(logging.Handler):
 
 @contextmanager
 def _bar(bars: Progress, name: str, steps: int) -> Iterator[Advance]:
-    row = bars.add_task(name, total=steps)
-    bars.start()
+    """Shown only once the work proves long, so that it does not get in the way of a quick result."""
+    row, started = bars.add_task(name, total=steps), time.monotonic()
+
+    def advance() -> None:
+        bars.advance(row)
+        if time.monotonic() - started >= _SECONDS_BEFORE_BAR:
+            bars.start()
+
     try:
-        yield lambda: bars.advance(row)
+        yield advance
     finally:
-        if bars.task_ids == [row]:
+        if bars.task_ids == [row] and bars.live.is_started:
             bars.stop()
         bars.remove_task(row)
 

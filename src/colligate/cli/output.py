@@ -95,7 +95,8 @@ class TableWriter:
         from pandas import concat
 
         top = self.top or (None if self.destination.path else _READABLE_ROWS)
-        frame = concat(_first_rows(parts, top and top + 1))
+        with hide_progress() if top else nullcontext():  # the work stops short, and would leave its bar
+            frame = concat(_first_rows(parts, top and top + 1))
         on_screen = self.destination.path is None and sys.stdout.isatty()
         self.destination.write_lines(readable(frame[list(shown or frame.columns)][:top], on_screen))
         if not self.top and top and len(frame) > top:
