@@ -21,11 +21,8 @@ import numpy as np
 import colligate
 from colligate.base.arrays import rows_of
 from colligate.corpus.corpus import Corpus
-from colligate.corpus.tokenizer import Tokenizer
 from colligate.grammar.constructs import find_constructs
 from colligate.grammar.grammar import Text
-from colligate.model.learning import learn_model
-from colligate.model.settings import PLANS, Settings
 
 SEEDS = (1, 11, 111, 1111)
 
@@ -167,27 +164,20 @@ class Benchmark:
             self.data / f"treebanks/{name}.mrg.xz" for name in ("en-masc", "fr-sequoia", "es-cess", "de-pcc")
         ]
         tasks += [(colligate.read(gold), gold) for gold in golds]
-        for name, weights in {
-            "none": (0, 0),
-            "idioms": (1, 0),
-            "core phrases": (0, 1),
-            "both": (1, 1),
-        }.items():
-            plan = replace(PLANS["default"], idiom_weight=weights[0], core_phrase_weight=weights[1])
-            choices = [
-                Settings(parser="pcfg", grammar="none", effort="default", seed=seed) for seed in SEEDS[:2]
-            ]
+        for phrases in ("none", "both"):
             f1s = [
                 np.mean(
                     [
-                        scores(learn_model(text, Tokenizer(), s, plan, None), gold)["sentence_f1"]
-                        for s in choices
+                        scores(colligate.learn(text, grammar="none", phrases=phrases, seed=seed), gold)[
+                            "sentence_f1"
+                        ]
+                        for seed in SEEDS
                     ]
                 )
                 for text, gold in tasks
             ]
             report(
-                f"Sentence F1 with evidence: {name}",
+                f"Sentence F1, `--phrases {phrases}`",
                 f"{np.mean(f1s):.1f} ({', '.join(f'{f:.1f}' for f in f1s)})",
             )
 

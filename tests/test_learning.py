@@ -13,7 +13,7 @@ import colligate
 from colligate import InputError
 from colligate.corpus.tree import Constituent
 from colligate.model.settings import PLANS
-from colligate.parsing.pcfg import LONGEST_PIECE
+from colligate.parsing.pcfg import PcfgParser
 
 
 def measure(table, name):
@@ -120,7 +120,7 @@ def test_every_sentence_gets_one_whole_tree(model):
         ["?", "!"],
         ["(", "New York", ")", "dog"],
         long,
-        long[: LONGEST_PIECE + 1],
+        long[: PcfgParser.longest_piece + 1],
         ["“", "a", "”"],
     ]
     for words, tree in zip(sentences, model.parse(sentences), strict=True):

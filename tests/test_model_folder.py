@@ -46,6 +46,14 @@ def test_a_model_of_format_1_still_opens():
     assert model.evaluate(expected["text"])["bits_per_token"][1] == pytest.approx(expected["bits_per_token"])
 
 
+@pytest.mark.parametrize("backbone", ["structformer", "tree-transformer"])
+def test_a_released_transformer_still_parses_alike(backbone):
+    here = Path(__file__).parent / "models"
+    expected = json.loads((here / f"format-1-{backbone}.json").read_text("utf-8"))
+    trees = colligate.load(here / f"format-1-{backbone}", "cpu").parse(expected["text"])
+    assert [str(tree) for tree in trees] == expected["trees"]
+
+
 def test_a_model_is_replaced_and_the_users_files_stay(other_model, folder):
     (folder / "notes.txt").write_text("mine")
     other_model.save(folder)

@@ -56,6 +56,12 @@ def test_the_miner_matches_its_definition(seed):
     assert tagged(texts, stop_words=["The"]) == sorted(expected)
 
 
+def test_a_stop_word_may_be_let_in_at_one_edge():
+    text, settings = "of the longest river of the\nof the longest river of the", {"stop_words": ["of", "the"]}
+    found = {side: tagged(text, stop_word_at=side, **settings)[0] for side in ("none", "start", "end")}
+    assert found == {"none": (0, 2, 4), "start": (0, 1, 4), "end": (0, 2, 5)}
+
+
 def test_counts_do_not_pool_across_documents_or_blocks():
     assert tagged(["red tape", "red tape"], stop_words=[]) == []
     assert tagged("red tape\nx\nred tape", stop_words=[], block=2) == []

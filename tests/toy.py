@@ -19,6 +19,17 @@ WORDS = {
     "P": ["near", "under", "behind"],
 }
 
+# Settings under which a transformer trains in a moment.
+TINY = {
+    "width": 16,
+    "heads": 2,
+    "feed_forward": 16,
+    "layers": 3,
+    "steps": 10,
+    "batch_tokens": 128,
+    "word_pieces": "",
+}
+
 
 def tree(rng):
     words, tags, nodes = [], [], []

@@ -21,12 +21,14 @@ if TYPE_CHECKING:
     from colligate.base.errors import InputError as InputError
     from colligate.base.progress import show_progress as show_progress
     from colligate.corpus.corpus import Corpus as Corpus
+    from colligate.corpus.dependencies import DependencyTree as DependencyTree
     from colligate.corpus.drawing import draw as draw
     from colligate.corpus.spans import Spans as Spans
     from colligate.corpus.tree import Tree as Tree
-    from colligate.evaluation.brackets import score as score
+    from colligate.evaluation.scoring import score as score
     from colligate.model.model import Model as Model
     from colligate.phrases.core import CorePhrases as CorePhrases
+    from colligate.phrases.listed import PhraseList as PhraseList
     from colligate.phrases.tagger import PhraseTagger as PhraseTagger
 
 _MODULES = {
@@ -35,12 +37,14 @@ _MODULES = {
     "base.errors": ("InputError",),
     "base.progress": ("show_progress",),
     "corpus.corpus": ("Corpus",),
+    "corpus.dependencies": ("DependencyTree",),
     "corpus.drawing": ("draw",),
     "corpus.spans": ("Spans",),
     "corpus.tree": ("Tree",),
-    "evaluation.brackets": ("score",),
+    "evaluation.scoring": ("score",),
     "model.model": ("Model",),
     "phrases.core": ("CorePhrases",),
+    "phrases.listed": ("PhraseList",),
     "phrases.tagger": ("PhraseTagger",),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}

@@ -4,9 +4,11 @@ What loads numba is imported where it is needed, so that reading and scoring sta
 """
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
+from colligate.base.processes import process_rank
 from colligate.base.progress import log
 from colligate.base.tables import Table, table
 from colligate.base.threads import thread_count
@@ -17,6 +19,8 @@ from colligate.phrases.tagger import PhraseTagger
 
 if TYPE_CHECKING:
     from colligate.model.model import Model
+    from colligate.model.parsers import Phrases
+    from colligate.parsing.neural.presets import Config
 
 
 def read(texts: Texts, **reading: Unpack[ReadingOptions]) -> Corpus:
@@ -49,29 +53,42 @@ def learn(
     seed: int = 1,
     jobs: int | None = None,
     output: str | os.PathLike[str] | None = None,
+    phrases: "Phrases | None" = None,
+    preset: str | None = None,
+    config: "Config | None" = None,
+    warm_up: bool | None = None,
+    masking: str | None = None,
+    device: str = "auto",
     **reading: Unpack[ReadingOptions],
 ) -> "Model":
     """Learn word classes, a parser and constructions from paths, strings, token lists or a data frame.
 
     With `output`, that folder is checked before the work starts, and the model is saved there.
+    `phrases` warm the parser up: `core`, `idioms`, `both`, `none`, a file, a list or a `PhraseTagger`.
+    The arguments after it are for the two transformers; see docs/transformers.md.
     """
     from colligate.model.folder import check_target
     from colligate.model.learning import learn_model
+    from colligate.model.parsers import choose_parser
     from colligate.model.settings import PLANS, Settings
 
     settings, options = Settings(parser=parser, grammar=grammar, effort=effort, seed=seed), Reading(**reading)
-    threads = thread_count(jobs)
-    if output is not None:
-        check_target(Path(output))
-    model = learn_model(read_corpus(texts, options), options.tokenizer, settings, PLANS[effort], threads)
-    if output is not None:
-        model.save(output)
+    threads, plan, folder = thread_count(jobs), PLANS[effort], None if output is None else Path(output)
+    if process_rank():  # only here to help train the parser
+        settings, folder = replace(settings, grammar="none"), None
+    if folder is not None:
+        check_target(folder)
+    switches = {"preset": preset, "warm_up": warm_up, "masking": masking}
+    choices = choose_parser(parser, plan, phrases, config, switches, device, folder, options.encoding)
+    model = learn_model(read_corpus(texts, options), options.tokenizer, settings, plan, choices, threads)
+    if folder is not None:
+        model.save(folder)
         log.info("Saved %s: %s.", output, model.summary())
     return model
 
 
-def load(folder: str | os.PathLike[str]) -> "Model":
-    """Open a saved model."""
+def load(folder: str | os.PathLike[str], device: str = "auto") -> "Model":
+    """Open a saved model. `device` is where a transformer parses."""
     from colligate.model.model import Model
 
-    return Model.load(folder)
+    return Model.load(folder, device)

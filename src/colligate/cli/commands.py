@@ -7,9 +7,12 @@ from typing import Annotated, Literal
 from typer import Argument, Context, Exit, Option, Typer
 
 import colligate
+from colligate.base.errors import InputError
+from colligate.base.processes import process_rank
 from colligate.base.progress import show_progress
 from colligate.cli.options import (
     Corpora,
+    Device,
     Effort,
     Encoding,
     Format,
@@ -44,7 +47,7 @@ def start(
     version: Annotated[bool, Option("--version", help="Print the version.", callback=_print_version)] = False,
 ) -> None:
     """Learn phrases, constituency trees and a construction grammar from raw text."""
-    if not quiet:
+    if not quiet and not process_rank():
         context.with_resource(show_progress())
 
 
@@ -74,10 +77,31 @@ def learn(
     output: Annotated[
         Path, Option("--output", "-o", metavar="MODEL", help="The folder to save the model in.")
     ],
-    parser: Annotated[Literal["pcfg", "none"], Option(help="The parser to learn.")] = "pcfg",
+    parser: Annotated[
+        Literal["pcfg", "structformer", "tree-transformer", "none"], Option(help="The parser to learn.")
+    ] = "pcfg",
     grammar: Annotated[Literal["mdl", "none"], Option(help="The construction learner.")] = "mdl",
     effort: Effort = "default",
     seed: Annotated[int, Option(metavar="N", help="The same seed gives the same model.")] = 1,
+    phrases: Annotated[
+        str | None,
+        Option(
+            metavar="SOURCE", help="What warms the parser up: core, idioms, both, none, or a file of phrases."
+        ),
+    ] = None,
+    preset: Annotated[
+        Literal["small", "paper"] | None,
+        Option(help="A transformer's size and schedule.", show_default="paper on a GPU, else small"),
+    ] = None,
+    config: Annotated[Path | None, Option(metavar="FILE", help="A transformer's settings, in TOML.")] = None,
+    warm_up: Annotated[
+        bool | None, Option("--warm-up/--no-warm-up", help="A transformer's first stage.", show_default="on")
+    ] = None,
+    masking: Annotated[
+        Literal["guided", "plain", "phrase", "span"] | None,
+        Option(help="A transformer's last stage.", show_default="guided"),
+    ] = None,
+    device: Device = "auto",
     jobs: Jobs = None,
     lines: Lines = False,
     paragraphs: Paragraphs = False,
@@ -87,7 +111,20 @@ def learn(
     """Learn word classes, a parser and constructions from text."""
     options = reading(lines, paragraphs, tokenized, encoding)
     colligate.learn(
-        corpus, parser=parser, grammar=grammar, effort=effort, seed=seed, jobs=jobs, output=output, **options
+        corpus,
+        parser=parser,
+        grammar=grammar,
+        effort=effort,
+        seed=seed,
+        jobs=jobs,
+        output=output,
+        phrases=phrases,
+        preset=preset,
+        config=config,
+        warm_up=warm_up,
+        masking=masking,
+        device=device,
+        **options,
     )
 
 
@@ -146,6 +183,13 @@ def parse(
     model: ModelFolder,
     corpus: Corpora,
     draw: Annotated[bool, Option("--draw", help="Draw the trees instead.")] = False,
+    format: Annotated[
+        Literal["brackets", "conllu"] | None,
+        Option(
+            help="conllu gives StructFormer's dependencies.", show_default="by the extension, else brackets"
+        ),
+    ] = None,
+    device: Device = "auto",
     output: Output = None,
     jobs: Jobs = None,
     lines: Lines = False,
@@ -153,12 +197,17 @@ def parse(
     tokenized: Tokenized = False,
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Print a tree for each sentence, in Penn brackets."""
+    """Print a tree for each sentence, in Penn brackets or CoNLL-U."""
     destination = Destination(output, [model, *corpus])
-    trees = colligate.load(model).iter_parse(
-        corpus, jobs=jobs, **reading(lines, paragraphs, tokenized, encoding)
-    )
-    destination.write_lines(f"{colligate.draw(tree)}\n" if draw else str(tree) for tree in trees)
+    conllu = format == "conllu" if format else output is not None and output.suffix.lower() == ".conllu"
+    if conllu and draw:
+        raise InputError("--draw draws brackets, and CoNLL-U holds dependencies; choose one.")
+    loaded, options = colligate.load(model, device), reading(lines, paragraphs, tokenized, encoding)
+    if conllu:
+        destination.write_lines(map(str, loaded.iter_dependencies(corpus, jobs=jobs, **options)))
+    else:
+        trees = loaded.iter_parse(corpus, jobs=jobs, **options)
+        destination.write_lines(f"{colligate.draw(tree)}\n" if draw else str(tree) for tree in trees)
 
 
 @app.command()
@@ -235,7 +284,7 @@ def evaluate(
 
 @app.command()
 def score(
-    gold: Annotated[Path, Argument(metavar="GOLD", help="Gold trees, in Penn brackets.")],
+    gold: Annotated[Path, Argument(metavar="GOLD", help="Gold trees, in Penn brackets or CoNLL-U.")],
     predicted: Annotated[
         Path, Argument(metavar="PREDICTED", help="Any parser's trees for the same sentences.")
     ],

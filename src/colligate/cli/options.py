@@ -25,6 +25,7 @@ Tokenized = Annotated[
 Encoding = Annotated[str, Option(metavar="NAME", help="The encoding of the files, such as cp1252 or utf-16.")]
 
 Effort = Annotated[Literal["quick", "default", "best"], Option(help="How long to learn.")]
+Device = Annotated[str, Option(metavar="NAME", help="Where a transformer runs: auto, cpu, cuda or cuda:N.")]
 Jobs = Annotated[int | None, Option(metavar="N", help="Threads to use.", show_default="all cores")]
 Output = Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Write to this file.")]
 FormatName = Literal["table", "csv", "tsv", "jsonl"]

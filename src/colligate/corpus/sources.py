@@ -73,6 +73,10 @@ class Source:
         return text.removeprefix("\ufeff")
 
 
+def named_file(path: Path) -> Source:
+    return Source(str(path), path.read_bytes, named=True)
+
+
 def find_sources(path: str | os.PathLike[str]) -> Iterator[Source]:
     """The files at `path` in name order, through folders and archives, without hidden ones."""
     if os.fspath(path) == _STANDARD_INPUT:

@@ -1,25 +1,22 @@
 """Pairing gold trees with predicted ones, over the words that a protocol scores."""
 
-import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, compress, zip_longest
-from typing import NamedTuple, TypeAlias
+from typing import Generic, NamedTuple, TypeVar
 
 from colligate.base.errors import InputError
-from colligate.corpus.reading import TREEBANK_SUFFIXES, Reading
-from colligate.corpus.sources import find_sources
+from colligate.corpus.dependencies import DependencyTree
 from colligate.corpus.tree import Constituent, Tree, escape
-from colligate.corpus.treebank import read_trees
 from colligate.evaluation.protocols import Protocol
 
-Trees: TypeAlias = str | os.PathLike[str] | Iterable[Tree]
+Kind = TypeVar("Kind", Tree, DependencyTree)
 
 _WRAPPERS = ("", "TOP", "ROOT")
 
 
-class Placed(NamedTuple):
+class Placed(NamedTuple, Generic[Kind]):
     place: str
-    tree: Tree
+    tree: Kind
 
 
 class Pair(NamedTuple):
@@ -31,28 +28,17 @@ class Pair(NamedTuple):
     predicted: list[Constituent]
 
 
-def load_trees(trees: Trees, role: str, encoding: str) -> list[Placed]:
-    """A file that is named is read as brackets, whatever its extension."""
-    if isinstance(trees, str | os.PathLike):
-        encoding = Reading(encoding=encoding).encoding
-        sources = [s for s in find_sources(trees) if s.named or s.suffix in TREEBANK_SUFFIXES]
-        placed = [
-            Placed(f"{source.name}, line {line}", tree)
-            for source in sources
-            for line, tree in read_trees(source.text(encoding), source.name)
-        ]
-        role = os.fspath(trees)
-    else:
-        placed = [Placed(f"{role} tree {number}", tree) for number, tree in enumerate(trees, 1)]
-    if not placed:
-        raise InputError(
-            f"{role} holds no trees; give Penn brackets, in {', '.join(TREEBANK_SUFFIXES)} files."
-        )
-    return placed
+def align(
+    gold: Sequence[Placed[Tree]], predicted: Sequence[Placed[Tree]], protocol: Protocol
+) -> Iterator[Pair]:
+    for wanted, given, scored, given_scored in paired(gold, predicted, protocol):
+        yield Pair(len(scored), sum(scored), _over(wanted.tree, scored), _over(given.tree, given_scored))
 
 
-def align(gold: Sequence[Placed], predicted: Sequence[Placed], protocol: Protocol) -> Iterator[Pair]:
-    """A predicted tree has all of the gold tree's tokens, or only those that are scored."""
+def paired(
+    gold: Sequence[Placed[Kind]], predicted: Sequence[Placed[Kind]], protocol: Protocol
+) -> Iterator[tuple[Placed[Kind], Placed[Kind], list[bool], list[bool]]]:
+    """Each pair, and which tokens of each are scored. A prediction has all the gold tokens, or only those."""
     for number, (wanted, given) in enumerate(zip_longest(gold, predicted), 1):
         if wanted is None or given is None:
             raise InputError(
@@ -73,7 +59,7 @@ def align(gold: Sequence[Placed], predicted: Sequence[Placed], protocol: Protoco
                 f"the words of tree {number} differ at word {at}: {wanted.place} has {_shown(a)}, and "
                 f"{given.place} has {_shown(b)}; parse the gold file itself."
             )
-        yield Pair(len(tokens), sum(scored), _over(wanted.tree, scored), _over(given.tree, given_scored))
+        yield wanted, given, scored, given_scored
 
 
 def _shown(word: str | None) -> str:

@@ -1,11 +1,10 @@
 """Binary trees that need no parser, to set a parser's score against."""
 
-import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import accumulate
 from random import Random
 
-from colligate.evaluation.protocols import Span
+from colligate.parsing.distances import Span, split_at_widest
 
 
 def baselines(gold: Iterable[Span], n_words: int, random: Random) -> dict[str, list[Span]]:
@@ -21,16 +20,3 @@ def baselines(gold: Iterable[Span], n_words: int, random: Random) -> dict[str, l
         "random": split_at_widest([random.random() for _ in gaps]),
         "oracle": split_at_widest(list(accumulate(changes[:-1]))),  # the fewer brackets over a gap, the wider
     }
-
-
-def split_at_widest(distances: Sequence[float]) -> list[Span]:
-    """The spans that come of splitting again and again at the widest gap, the leftmost of equals."""
-    spans = [] if distances else [(0, 1)]
-    waiting: list[tuple[float, int]] = []  # a gap, and the start of the span that it splits
-    for gap, distance in enumerate([*distances, math.inf]):
-        start = gap
-        while waiting and waiting[-1][0] < distance:
-            start = waiting.pop()[1]
-            spans.append((start, gap + 1))
-        waiting.append((distance, start))
-    return spans

@@ -2,15 +2,17 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 
-from colligate.base.errors import InputError, check_choice
+from colligate.base.errors import InputError
 from colligate.base.progress import track
-from colligate.base.tables import Table, table
-from colligate.evaluation.alignment import Pair, Trees, align, load_trees
+from colligate.corpus.tree import Tree
+from colligate.evaluation.alignment import Pair, Placed, align
 from colligate.evaluation.baselines import baselines
-from colligate.evaluation.protocols import PROTOCOLS, Span
+from colligate.evaluation.protocols import PROTOCOLS
+from colligate.parsing.distances import Span
 
 _FUNCTION_TAGS = re.compile(r"(?<=.)[-=].*")
 _EVALB_CUTOFF = 40
@@ -41,22 +43,11 @@ class _Tally:
         }
 
 
-def score(
-    gold: Trees,
-    predicted: Trees,
-    protocol: str = "clean",
-    *,
-    max_words: int | None = None,
-    encoding: str = "utf-8",
-) -> Table:
-    """Score trees, given as paths or as `Tree`s. A row for each `measure`, with scores in percent.
-
-    `max_words` skips longer sentences, counting only the words that the protocol scores.
-    """
-    check_choice("protocol", protocol, PROTOCOLS)
+def bracket_scores(
+    gold: Sequence[Placed[Tree]], predicted: Sequence[Placed[Tree]], protocol: str, max_words: int | None
+) -> dict[str, float]:
     rules, random = PROTOCOLS[protocol], Random(1)
-    gold_trees = load_trees(gold, "gold", encoding)
-    pairs = list(align(gold_trees, load_trees(predicted, "predicted", encoding), rules))
+    pairs = list(align(gold, predicted, rules))
     if 2 * sum(pair.n_words for pair in pairs) < sum(pair.n_tokens for pair in pairs) and protocol in (
         "shen",
         "kim",
@@ -96,8 +87,7 @@ def score(
         rows |= up_to_cutoff.f1(f"up_to_{_EVALB_CUTOFF}_")
     for name, tally in others.items():
         rows |= tally.f1(f"{name}_")
-    rows |= _recall_by_label(short)
-    return table({"measure": list(rows), "value": list(map(float, rows.values())), "protocol": protocol})
+    return rows | _recall_by_label(short)
 
 
 def _percent(part: float, whole: float) -> float:

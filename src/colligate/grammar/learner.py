@@ -109,9 +109,8 @@ class Learner:
         lone = self._shares() >= _SAME_AS_ITS_WORD
         lone[RARE] = False
         allowed[RARE] = allowed[grammar.labels.of_words[:, 1:][lone]] = False
-        pairs = np.unique(
-            grammar.labels.of_words[:, 1:], axis=0
-        )  # of a coarse and a fine class that share a word
+        # Each pair of a coarse and a fine class that share a word.
+        pairs = np.unique(grammar.labels.of_words[:, 1:], axis=0)
         twins = (np.bincount(pairs.ravel())[pairs] == 1).all(axis=1)
         allowed[pairs[twins, 0]] = False
         return allowed

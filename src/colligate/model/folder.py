@@ -25,7 +25,7 @@ FORMAT_VERSION = 1
 
 _FORMAT = "colligate model"
 _MANIFEST = "model.json"
-_PART_FILE = re.compile(r"(?:lexicon|parser|grammar)-([0-9a-f]{16})\.(?:json|safetensors)")
+_PART_FILE = re.compile(r"(?:lexicon|parser|grammar|checkpoint)-([0-9a-f]{16})\.(?:json|safetensors)")
 _LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
@@ -42,7 +42,7 @@ def check_target(folder: Path) -> None:
 
 
 def write_folder(folder: Path, facts: Mapping[str, Any], parts: Mapping[str, Part]) -> None:
-    """Files in the folder that are not a model's stay."""
+    """Files in the folder that are not a model's stay. Checkpoints go."""
     check_target(folder)
     files, listing = dict[str, bytes](), dict[str, list[str]]()
     for name, (data, arrays) in parts.items():
@@ -66,6 +66,8 @@ def write_folder(folder: Path, facts: Mapping[str, Any], parts: Mapping[str, Par
 
 def read_folder(folder: Path) -> tuple[dict[str, Any], dict[str, Part]]:
     if not (folder / _MANIFEST).is_file():
+        if any(folder.glob("checkpoint-*")):
+            raise InputError(f"{folder} is not finished; run the same `colligate learn` again to go on.")
         fault = f"is not a model, for it has no {_MANIFEST}" if folder.exists() else "does not exist"
         raise InputError(f"{folder} {fault}; name the folder that `colligate learn` wrote.")
     with checking(folder / _MANIFEST):

@@ -1,6 +1,7 @@
 """The stages of learning: word classes, idioms and core phrases, the parser, and the other two passes."""
 
 from dataclasses import asdict
+from functools import cache
 
 import numpy as np
 
@@ -17,17 +18,21 @@ from colligate.grammar.learner import Learner
 from colligate.grammar.wholeness import Parsed
 from colligate.lexicon.lexicon import learn_lexicon
 from colligate.model.model import Model
+from colligate.model.parsers import ParserChoices, learn_parser
 from colligate.model.settings import Plan, Settings
-from colligate.parsing.parser import Evidence, Parser
 from colligate.parsing.trees import all_constituents
-from colligate.phrases.core import CorePhrases
 
 _FEWEST_WORDS = 1_000
 _THIN_WORDS = 20_000
 
 
 def learn_model(
-    corpus: Corpus, tokenizer: Tokenizer, settings: Settings, plan: Plan, jobs: int | None
+    corpus: Corpus,
+    tokenizer: Tokenizer,
+    settings: Settings,
+    plan: Plan,
+    choices: ParserChoices,
+    jobs: int | None,
 ) -> Model:
     _check_size(corpus)
     rng = np.random.default_rng(settings.seed)
@@ -38,17 +43,13 @@ def learn_model(
             "Trees and constructions are learned from a random %s of the tokens.", f"{len(sample.tokens):,}"
         )
     learner = Learner(lexicon, Text.of(sample, lexicon), plan.grammar, jobs)
-    grammar = learner.idioms()
+    idioms = cache(learner.idioms)
 
-    parser: Parser | None = None
-    if settings.parser == "pcfg":
-        from colligate.parsing.training import train_pcfg  # loads PyTorch
-
-        evidence = [
-            Evidence(_uses(grammar, learner.text, jobs), plan.idiom_weight),
-            Evidence(CorePhrases(jobs=jobs).tag(sample), plan.core_phrase_weight),
-        ]
-        parser = train_pcfg(sample, evidence, plan.teachers, plan.steps, settings.seed, jobs)
+    parser = None
+    if settings.parser != "none":
+        parser = learn_parser(
+            sample, lambda: _uses(idioms(), learner.text, jobs), settings, plan, choices, jobs
+        )
 
     constructicon = None
     if settings.grammar == "mdl":
@@ -56,7 +57,7 @@ def learn_model(
         if parser is not None:
             few = _sample(sample, plan.parsed_tokens, rng)
             parsed = Parsed(Text.of(few, lexicon), all_constituents(parser, few, jobs))
-        grammar = learner.constructions(learner.phrase_rules(grammar, parsed, rng))
+        grammar = learner.constructions(learner.phrase_rules(idioms(), parsed, rng))
         constructicon = survey(grammar, corpus, parsed, jobs)
 
     sizes = {
@@ -64,7 +65,8 @@ def learn_model(
         "sentences": corpus.n_sentences,
         "tokens": len(corpus.tokens),
     }
-    return Model(settings, {**sizes, "plan": asdict(plan)}, tokenizer, lexicon, parser, constructicon)
+    facts = {**sizes, **(choices.facts() if parser else {}), "plan": asdict(plan)}
+    return Model(settings, facts, tokenizer, lexicon, parser, constructicon)
 
 
 def _check_size(corpus: Corpus) -> None:

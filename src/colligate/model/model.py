@@ -13,6 +13,7 @@ from colligate.base.errors import InputError, check_choice
 from colligate.base.progress import log
 from colligate.base.tables import Table, table
 from colligate.corpus.corpus import Corpus
+from colligate.corpus.dependencies import DependencyTree
 from colligate.corpus.reading import Reading, ReadingOptions, Texts, read_corpus
 from colligate.corpus.tokenizer import Tokenizer
 from colligate.corpus.tree import Tree
@@ -24,9 +25,11 @@ from colligate.grammar.tables import construct_tables, construction_table
 from colligate.lexicon.lexicon import RARE, Lexicon
 from colligate.model.folder import FORMAT_VERSION, checking, read_folder, write_folder
 from colligate.model.settings import Settings
+from colligate.parsing.neural.parser import TransformerParser
+from colligate.parsing.neural.recipe import BACKBONES, STRUCTFORMER
 from colligate.parsing.parser import Parser
 from colligate.parsing.pcfg import PcfgParser
-from colligate.parsing.trees import trees
+from colligate.parsing.trees import dependency_trees, trees
 
 _CLASS_WORDS_SHOWN = 12
 
@@ -67,12 +70,25 @@ class Model:
                 "this model was learned with --parser none, so it cannot parse; learn it with a parser."
             )
         corpus = self._read(texts, reading)
-        if remark := self.parser.remark(corpus):
-            log.info(remark)
-        tags = [
-            f"T{number}" for number in self.lexicon.classes[self.lexicon.encode(corpus.forms), 1].tolist()
-        ]
-        return trees(self.parser, corpus, tags, jobs)
+        return trees(self.parser, corpus, self._tags(corpus), jobs)
+
+    def dependencies(
+        self, texts: Texts, *, jobs: int | None = None, **reading: Unpack[ReadingOptions]
+    ) -> list[DependencyTree]:
+        """One dependency tree for each sentence, in order. Only StructFormer has them."""
+        return list(self.iter_dependencies(texts, jobs=jobs, **reading))
+
+    def iter_dependencies(
+        self, texts: Texts, *, jobs: int | None = None, **reading: Unpack[ReadingOptions]
+    ) -> Iterator[DependencyTree]:
+        """As `dependencies`, a tree at a time."""
+        if not isinstance(self.parser, TransformerParser) or self.settings.parser != STRUCTFORMER:
+            raise InputError(
+                f"this model was learned with --parser {self.settings.parser}, which gives no dependencies; "
+                f"learn it with --parser {STRUCTFORMER}."
+            )
+        corpus = self._read(texts, reading)
+        return dependency_trees(self.parser, self.parser.heads, corpus, self._tags(corpus), jobs)
 
     def constructions(self, level: str | None = None) -> Table:
         """Every construction, or those of one level, the most telling first."""
@@ -128,6 +144,8 @@ class Model:
                 f"constructions.{level}": levels[level] for level in LEVELS
             }
         facts |= _flat(self.learning)
+        if isinstance(self.parser, TransformerParser):
+            facts |= _flat(asdict(self.parser.recipe), "config.")
         return table({"property": list(facts), "value": [str(value) for value in facts.values()]})
 
     def save(self, folder: str | os.PathLike[str]) -> None:
@@ -145,7 +163,7 @@ class Model:
         write_folder(Path(folder), facts, parts)
 
     @classmethod
-    def load(cls, folder: str | os.PathLike[str]) -> "Model":
+    def load(cls, folder: str | os.PathLike[str], device: str = "auto") -> "Model":
         facts, parts = read_folder(Path(folder))
         with checking(Path(folder)):
             try:
@@ -155,11 +173,18 @@ class Model:
             rules = facts["tokenizer"]
             tokenizer = Tokenizer(str(rules["locale"]), tuple(rules["abbreviations"]))
             lexicon = Lexicon.restore(parts["lexicon"])
-            parser = None if settings.parser == "none" else PcfgParser.restore(parts["parser"])
+            parser: Parser | None = None
+            if settings.parser in BACKBONES:
+                parser = TransformerParser.restore(parts["parser"], device)
+            elif settings.parser != "none":
+                parser = PcfgParser.restore(parts["parser"])
             constructicon = (
                 None if settings.grammar == "none" else saving.from_part(parts["grammar"], lexicon)
             )
             return cls(settings, dict(facts["learning"]), tokenizer, lexicon, parser, constructicon)
+
+    def _tags(self, corpus: Corpus) -> list[str]:
+        return [f"T{n}" for n in self.lexicon.classes[self.lexicon.encode(corpus.forms), 1].tolist()]
 
     def _constructicon(self) -> Constructicon:
         if self.constructicon is None:

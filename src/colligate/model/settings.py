@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from colligate.base.errors import InputError, check_choice
 from colligate.grammar.learner import GrammarSettings
+from colligate.parsing.neural.recipe import BACKBONES
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -16,9 +17,10 @@ class Plan:
     parsed_tokens: int
     """How much is parsed to tell whole phrases from fragments."""
     grammar: GrammarSettings
-    idiom_weight: float = 1.0
-    """As evidence in the parser's warm-up."""
-    core_phrase_weight: float = 1.0
+    transformer_length: float = 1.0
+    """How long a transformer trains, as a multiple of its preset."""
+    phrase_weight: float = 1.0
+    """Of each source of phrases, as evidence in the PCFG's warm-up."""
 
 
 PLANS = {
@@ -28,6 +30,7 @@ PLANS = {
         steps=500,
         parsed_tokens=50_000,
         grammar=GrammarSettings(candidates=8_000, rounds=2),
+        transformer_length=0.2,
     ),
     "default": Plan(
         sampled_tokens=3_000_000, teachers=6, steps=1500, parsed_tokens=300_000, grammar=GrammarSettings()
@@ -38,6 +41,7 @@ PLANS = {
         steps=3000,
         parsed_tokens=1_000_000,
         grammar=GrammarSettings(candidates=30_000, rounds=5),
+        transformer_length=4.0,
     ),
 }
 
@@ -50,7 +54,7 @@ class Settings:
     seed: int
 
     def __post_init__(self) -> None:
-        check_choice("parser", self.parser, ("pcfg", "none"))
+        check_choice("parser", self.parser, ("pcfg", *BACKBONES, "none"))
         check_choice("grammar", self.grammar, ("mdl", "none"))
         check_choice("effort", self.effort, PLANS)
         if not isinstance(self.seed, int) or self.seed < 0:

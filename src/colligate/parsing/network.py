@@ -1,8 +1,5 @@
 """The small network that gives a PCFG its probabilities, so that similar states share what they learn."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import numpy as np
 import torch
 from torch.nn.functional import gelu, rms_norm
@@ -13,17 +10,6 @@ from colligate.parsing.chart import Tables
 
 _WIDTH = 64
 _GAIN = 2.0  # on normalised states; at 1 the rules stay too flat, and the trees lose five points
-
-
-@contextmanager
-def one_thread_each() -> Iterator[None]:
-    """Networks this small are trained side by side, each on one thread."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
 
 
 class Network:

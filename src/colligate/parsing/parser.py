@@ -1,5 +1,6 @@
 """What a parser must offer, and what it may learn from besides the text."""
 
+from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol
 
 from colligate.base.parts import Part
@@ -16,15 +17,20 @@ class Evidence(NamedTuple):
 
 
 class Parser(Protocol):
+    @property
+    def longest_piece(self) -> int:
+        """A sentence of more words is parsed in pieces, which are then joined."""
+        ...
+
+    def running(self) -> AbstractContextManager[object]:
+        """Held around all parsing, so that each thread computes on one core."""
+        ...
+
     def constituents(self, corpus: Corpus) -> Spans:
         """The spans of two or more words in every sentence's tree, in the order in which they open.
 
         Each starts and ends with a word, not with punctuation. Any thread may call this.
         """
-        ...
-
-    def remark(self, corpus: Corpus) -> str | None:
-        """Anything that the user should know of how this corpus will be parsed."""
         ...
 
     def part(self) -> Part:

@@ -1,21 +1,19 @@
 """The default parser: the tree that several small PCFGs, and the punctuation, agree on most."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from colligate.base.arrays import Arrays, Floats, Ints, offsets_of
+from colligate.base.arrays import Arrays, Floats, Ints
 from colligate.base.parts import Part
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.spans import Spans
-from colligate.parsing.chart import FLOOR, Tables, posterior
+from colligate.parsing.chart import FLOOR, Tables, posterior, serial_blas
 from colligate.parsing.decoding import best_trees
 from colligate.parsing.words import EDGE, JOIN, PAUSE, Keys, cut_up
-
-LONGEST_PIECE = 50
-"""A sentence of more words is parsed in pieces, which are then joined."""
 
 _PUNCTUATION_WEIGHT = 0.3
 _BATCH_SPANS = 2000  # a chart this large stays in the processor's cache
@@ -33,11 +31,15 @@ class PcfgParser:
     backwards: bool
     """Whether the language is head-final, and so is read from the right."""
     teachers: Sequence[Teacher]
+    longest_piece: int = 50
+
+    def running(self) -> AbstractContextManager[object]:
+        return serial_blas()
 
     def constituents(self, corpus: Corpus) -> Spans:
         words = self.keys.words(corpus)
         view = words.reversed() if self.backwards else words
-        pieces, halved = cut_up(view, view.runs(EDGE), LONGEST_PIECE)
+        pieces, halved = cut_up(view, view.runs(EDGE), self.longest_piece)
         lengths, found = pieces[:, 1] - pieces[:, 0], [halved]
         for n in np.unique(lengths[lengths > 1]).tolist():
             starts, batch = pieces[lengths == n, :1], max(2 * _BATCH_SPANS // n**2, 1)
@@ -48,18 +50,7 @@ class PcfgParser:
                 scores = marginals + _punctuation_scores(gaps, self.backwards)
                 found.append((best_trees(scores) + rows[:, :1, None]).reshape(-1, 2))
         spans = np.concatenate(found)
-        starts, ends = (len(words.keys) - spans[:, ::-1] if self.backwards else spans).T
-        order = np.lexsort((-ends, starts))
-        return Spans(words.positions[starts[order]], words.positions[ends[order] - 1] + 1)
-
-    def remark(self, corpus: Corpus) -> str | None:
-        lengths = np.diff(offsets_of(~corpus.punctuation)[corpus.sentence_offsets])
-        count = np.count_nonzero(lengths > LONGEST_PIECE)
-        return (
-            f"Sentences of over {LONGEST_PIECE} words are parsed in pieces and joined: {count:,}."
-            if count
-            else None
-        )
+        return words.in_corpus(len(words.keys) - spans[:, ::-1] if self.backwards else spans)
 
     def _marginals(self, keys: Ints) -> Floats:
         batch, n = keys.shape

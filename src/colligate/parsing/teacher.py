@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from colligate.base.arrays import Floats, Ints
-from colligate.lexicon.exchange import cluster
 from colligate.parsing.chart import Tables, posterior
 from colligate.parsing.network import Network
 from colligate.parsing.pcfg import Teacher
-from colligate.parsing.words import EDGE, PAUSE, Words
+from colligate.parsing.symbols import symbols_of
+from colligate.parsing.words import PAUSE, Words
 
 BATCH_WORDS = 600
 _NONTERMINALS, _PRETERMINALS = 32, 64
-_OWN_SYMBOLS, _LEAST_OWN_COUNT = 150, 20
+_OWN_SYMBOLS = 150
 _RATE, _DECAY_SHARE, _WARM_UP_SHARE = 0.01, 0.25, 0.6
 _STEERING, _MOST_BONUS, _LEAST_STEERED_LENGTH = 0.3, 2.0, 8
 
@@ -48,7 +48,7 @@ class Training:
     def __init__(self, lessons: Lessons, temperament: Temperament, steps: int, seed: Sequence[int]) -> None:
         self._lessons, self._temperament, self._steps = lessons, temperament, steps
         self._rng = np.random.default_rng(seed)
-        self._symbol_of = _symbols(lessons.words, lessons.n_keys, temperament.classes)
+        self._symbol_of = symbols_of(lessons.words, lessons.n_keys, _OWN_SYMBOLS, temperament.classes)
         self._symbols = self._symbol_of[lessons.words.keys]
         counts = np.bincount(self._symbols, minlength=self._symbol_of.max() + 1) + 1.0
         self._network = Network(counts / counts.sum(), _NONTERMINALS, _PRETERMINALS, self._rng)
@@ -93,14 +93,6 @@ class Training:
             share = float(marginals[:, 1:, n].sum()) / batch / (n - 2)
             bonus = self._bonus + _STEERING * (self._temperament.final_share - share)
             self._bonus = max(-_MOST_BONUS, min(bonus, _MOST_BONUS))
-
-
-def _symbols(words: Words, n_keys: int, n_classes: int) -> Ints:
-    """The commonest words stand for themselves, and the rest for their class."""
-    symbols = cluster(words.keys, np.flatnonzero(words.gaps == EDGE), np.zeros(n_keys, np.int64), n_classes)
-    own = np.flatnonzero(np.bincount(words.keys)[:_OWN_SYMBOLS] >= _LEAST_OWN_COUNT)
-    symbols[own] = n_classes + own
-    return np.unique(symbols, return_inverse=True)[1].astype(np.int32)
 
 
 def _fitness(at_edges: Ints, counts: Floats) -> Floats:

@@ -10,10 +10,10 @@ from colligate.base.progress import task, track
 from colligate.base.threads import map_shards
 from colligate.corpus.corpus import Corpus
 from colligate.parsing.chart import serial_blas
-from colligate.parsing.network import one_thread_each
 from colligate.parsing.parser import Evidence
 from colligate.parsing.pcfg import PcfgParser
 from colligate.parsing.teacher import BATCH_WORDS, Lessons, Temperament, Training
+from colligate.parsing.torch_threads import torch_threads
 from colligate.parsing.words import EDGE, PAUSE, Keys, Words, cut_up
 
 _TEMPERAMENTS = (
@@ -35,7 +35,7 @@ def train_pcfg(
 ) -> PcfgParser:
     keys = Keys.learn(corpus)
     words = keys.words(corpus)
-    backwards = _is_head_final(words)
+    backwards = words.are_head_final()
     lessons = _lessons(words, len(keys.names), evidence, backwards)
     n_words = sum(length * len(starts) for length, starts in lessons.starts.items())
     steps = min(steps, max(_MOST_EPOCHS * n_words // BATCH_WORDS, _STEPS_A_TURN))
@@ -44,19 +44,13 @@ def train_pcfg(
         return Training(lessons, _TEMPERAMENTS[number % len(_TEMPERAMENTS)], steps, (seed, number))
 
     turns = [range(steps)[first : first + _STEPS_A_TURN] for first in range(0, steps, _STEPS_A_TURN)]
-    with one_thread_each(), serial_blas():
+    with torch_threads(1), serial_blas():
         trainings = list(track(map_shards(enrol, range(teachers), jobs), "Preparing the parser", teachers))
         with task("Learning to parse", len(turns) * teachers) as advance:
             for turn in turns:
                 for _ in map_shards(lambda training, turn=turn: training.run(turn), trainings, jobs):  # type: ignore[misc]
                     advance()
         return PcfgParser(keys, backwards, [training.teacher() for training in trainings])
-
-
-def _is_head_final(words: Words) -> bool:
-    """Where heads come first, a clause's first word is on average commoner than its last."""
-    clauses, log_counts = words.runs(PAUSE), np.log(np.maximum(np.bincount(words.keys), 1))
-    return bool(log_counts[words.keys[clauses[:, 0]]].sum() < log_counts[words.keys[clauses[:, 1] - 1]].sum())
 
 
 def _lessons(words: Words, n_keys: int, evidence: Sequence[Evidence], backwards: bool) -> Lessons:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from colligate.base.arrays import Ints, offsets_of
 from colligate.corpus.characters import HYPHENS, fold, is_punctuation
 from colligate.corpus.corpus import Corpus
+from colligate.corpus.spans import Spans
 
 # What stands in the gap before a word.
 JOIN, SPACE, PAUSE, STOP, EDGE = range(-1, 4)
@@ -33,6 +34,37 @@ class Words(NamedTuple):
 
     def reversed(self) -> "Words":
         return Words(*(array[::-1] for array in self))
+
+    def are_head_final(self) -> bool:
+        """Where heads come first, a clause's first word is on average commoner than its last."""
+        clauses, log_counts = self.runs(PAUSE), np.log(np.maximum(np.bincount(self.keys), 1))
+        firsts, lasts = self.keys[clauses[:, 0]], self.keys[clauses[:, 1] - 1]
+        return bool(log_counts[firsts].sum() < log_counts[lasts].sum())
+
+    def in_corpus(self, spans: Ints) -> Spans:
+        """Ranges of words, (spans, 2), as ranges of tokens in the order in which their brackets open."""
+        starts, ends = spans[np.lexsort((-spans[:, 1], spans[:, 0]))].T
+        return Spans(self.positions[starts], self.positions[ends - 1] + 1)
+
+
+def words_of(corpus: Corpus, key: Callable[[str], int]) -> Words:
+    """`key` numbers a word, with lower numbers for commoner ones."""
+    used, tokens = np.unique(corpus.tokens, return_inverse=True)
+    forms = [corpus.forms[form] for form in used.tolist()]
+    keys = np.array([-1 if is_punctuation(form) else key(form) for form in forms], np.int32)[tokens]
+    marks = np.array([_gap(form) for form in forms], np.int8)[tokens]
+    is_word = keys >= 0
+    positions, words_before = np.flatnonzero(is_word), offsets_of(is_word)
+
+    gaps = np.zeros(len(positions) + 1, np.int8)
+    np.maximum.at(gaps, words_before[:-1][~is_word], marks[~is_word])
+    distances = np.diff(positions)
+    gaps[1:-1][(distances > 2) & (gaps[1:-1] == SPACE)] = PAUSE  # `--` and `...`
+    hyphen = np.array([form in HYPHENS for form in forms], bool)[tokens[positions[:-1] + 1]]
+    tight = corpus.char_starts[positions[1:]] - corpus.char_ends[positions[:-1]] == 1
+    gaps[1:-1][hyphen & tight] = JOIN
+    gaps[words_before[corpus.sentence_offsets]] = EDGE
+    return Words(positions, keys[positions], gaps)
 
 
 class Keys:
@@ -61,26 +93,9 @@ class Keys:
         return cls(sorted(kept, key=lambda name: (-kept[name], name)))
 
     def words(self, corpus: Corpus) -> Words:
-        used, tokens = np.unique(corpus.tokens, return_inverse=True)
-        forms = [corpus.forms[form] for form in used.tolist()]
-        keys = np.array([self._id(form) for form in forms], np.int32)[tokens]
-        marks = np.array([_gap(form) for form in forms], np.int8)[tokens]
-        is_word = keys >= 0
-        positions, words_before = np.flatnonzero(is_word), offsets_of(is_word)
-
-        gaps = np.zeros(len(positions) + 1, np.int8)
-        np.maximum.at(gaps, words_before[:-1][~is_word], marks[~is_word])
-        distances = np.diff(positions)
-        gaps[1:-1][(distances > 2) & (gaps[1:-1] == SPACE)] = PAUSE  # `--` and `...`
-        hyphen = np.array([form in HYPHENS for form in forms], bool)[tokens[positions[:-1] + 1]]
-        tight = corpus.char_starts[positions[1:]] - corpus.char_ends[positions[:-1]] == 1
-        gaps[1:-1][hyphen & tight] = JOIN
-        gaps[words_before[corpus.sentence_offsets]] = EDGE
-        return Words(positions, keys[positions], gaps)
+        return words_of(corpus, self._id)
 
     def _id(self, form: str) -> int:
-        if is_punctuation(form):
-            return -1
         return next(self._ids[name] for name in _choices(form) if name in self._ids)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from colligate.base.arrays import Bools, Ints, offsets_of, rows_of, shards
-from colligate.base.errors import InputError
+from colligate.base.errors import InputError, check_choice
 from colligate.base.threads import map_shards
 from colligate.corpus.characters import HYPHENS, fold, is_mark, is_punctuation
 from colligate.corpus.corpus import Corpus
@@ -26,11 +26,14 @@ class CorePhrases:
     max_words: int = 5
     stop_words: Collection[str] | None = None
     """Words that no phrase may hold. By default, the corpus's own 100 lowest by TF-IDF."""
+    stop_word_at: str = "none"
+    """`start` lets in `the longest river`, and `end` its like in a head-final language."""
     block: int = 20
     """A corpus of one document is taken in blocks of this many sentences."""
     jobs: int | None = None
 
     def __post_init__(self) -> None:
+        check_choice("stop_word_at", self.stop_word_at, ("none", "start", "end"))
         for name, least in (("min_count", 2), ("max_words", 2), ("block", 1)):
             if getattr(self, name) < least:
                 raise InputError(f"{name} is {getattr(self, name)}; use {least} or more.")
@@ -54,20 +57,22 @@ class CorePhrases:
     def tag(self, corpus: Corpus) -> Spans:
         words, ids = corpus.folded
         stop_words = set(self.stop_list(corpus) if self.stop_words is None else map(fold, self.stop_words))
-        allowed = ~_never(corpus) & ~corpus.where(lambda form: fold(form) in stop_words)
+        usable = ~_never(corpus)
+        content = usable & ~corpus.where(lambda form: fold(form) in stop_words)
+        first_words, later_words = (usable if self.stop_word_at == at else content for at in ("start", "end"))
         opens = corpus.where(lambda form: form[0] not in HYPHENS)
         closes = corpus.where(lambda form: form[-1] not in HYPHENS)
         several = np.count_nonzero(np.diff(corpus.document_offsets)) > 1
         documents = (
             rows_of(corpus.sentence_offsets[corpus.document_offsets]) if several else self._blocks(corpus)
         )
-        goes_on = np.append(allowed, False)  # whether an n-gram can take in the token at each position
+        goes_on = np.append(later_words, False)  # whether an n-gram can take in the token at each position
         goes_on[corpus.sentence_offsets] = False
         document_offsets = offsets_of(np.bincount(documents))
 
         def mine(shard: tuple[int, int]) -> Ints:
             first, last = document_offsets[list(shard)]
-            starts = first + np.flatnonzero(allowed[first:last])
+            starts = first + np.flatnonzero(first_words[first:last])
             # An n-gram's type follows from that of its first n - 1 words; a 0-gram's is its document.
             types, frequent = documents[starts], []
             for n in range(1, self.max_words + 1):
@@ -76,7 +81,7 @@ class CorePhrases:
                 recurs = counts[types] >= self.min_count
                 whole = recurs & opens[starts] & closes[starts + n - 1]
                 frequent.append((n, starts[whole] - first, types[whole]))
-                grows = recurs & goes_on[starts + n]
+                grows = recurs & goes_on[starts + n] & (content[starts + n - 1] | (n == 1))
                 starts, types = starts[grows], types[grows]
                 if n > 1 and not len(starts):
                     break

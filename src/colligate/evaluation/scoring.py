@@ -1,0 +1,67 @@
+"""Scoring predicted trees against gold ones, whether brackets or dependencies."""
+
+import os
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+from colligate.base.errors import InputError, check_choice
+from colligate.base.tables import Table, table
+from colligate.corpus.conllu import read_dependencies
+from colligate.corpus.dependencies import DependencyTree
+from colligate.corpus.reading import TREEBANK_SUFFIXES, Reading
+from colligate.corpus.sources import find_sources
+from colligate.corpus.tree import Tree
+from colligate.corpus.treebank import read_trees
+from colligate.evaluation.alignment import Placed
+from colligate.evaluation.attachment import attachment_scores
+from colligate.evaluation.brackets import bracket_scores
+from colligate.evaluation.protocols import PROTOCOLS
+
+Trees: TypeAlias = str | os.PathLike[str] | Iterable[Tree] | Iterable[DependencyTree]
+
+_SUFFIXES = (*TREEBANK_SUFFIXES, ".conllu")
+
+
+def score(
+    gold: Trees,
+    predicted: Trees,
+    protocol: str = "clean",
+    *,
+    max_words: int | None = None,
+    encoding: str = "utf-8",
+) -> Table:
+    """Score trees, given as paths, `Tree`s or `DependencyTree`s. A row for each `measure`, in percent.
+
+    `max_words` skips longer sentences, counting only the words that the protocol scores.
+    """
+    check_choice("protocol", protocol, PROTOCOLS)
+    wanted = _load(gold, "gold", encoding, dependencies=False)
+    dependencies = isinstance(wanted[0].tree, DependencyTree)
+    given = _load(predicted, "predicted", encoding, dependencies)
+    for place, tree in (*wanted, *given):
+        if isinstance(tree, DependencyTree) != dependencies:
+            raise InputError(
+                f"of {wanted[0].place} and {place}, one has brackets and one dependencies; score like "
+                "against like (`parse --format conllu` gives dependencies)."
+            )
+    rows = (attachment_scores if dependencies else bracket_scores)(wanted, given, protocol, max_words)
+    return table({"measure": list(rows), "value": list(map(float, rows.values())), "protocol": protocol})
+
+
+def _load(trees: Trees, role: str, encoding: str, dependencies: bool) -> list[Placed[Any]]:
+    """A file that is named and has another extension is read as `dependencies` says."""
+    placed: list[Placed[Any]] = []
+    if isinstance(trees, str | os.PathLike):
+        role, encoding = os.fspath(trees), Reading(encoding=encoding).encoding
+        for source in find_sources(trees):
+            if source.named or source.suffix in _SUFFIXES:
+                conllu = source.suffix == ".conllu" if source.suffix in _SUFFIXES else dependencies
+                found = (read_dependencies if conllu else read_trees)(source.text(encoding), source.name)
+                placed += [Placed(f"{source.name}, line {line}", tree) for line, tree in found]
+    else:
+        placed += [Placed(f"{role} tree {number}", tree) for number, tree in enumerate(trees, 1)]
+    if not placed:
+        raise InputError(
+            f"{role} holds no trees; give Penn brackets or CoNLL-U, in {', '.join(_SUFFIXES)} files."
+        )
+    return placed

@@ -1,0 +1,157 @@
+"""The parser's stage of learning: the user's choices, checked before any work, and the training."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from colligate.base.errors import InputError
+from colligate.corpus.corpus import Corpus
+from colligate.corpus.spans import Spans
+from colligate.model.settings import Plan, Settings
+from colligate.parsing.neural.presets import Config, make_recipe, read_config
+from colligate.parsing.neural.recipe import BACKBONES, PHRASE_SOURCES, Recipe
+from colligate.parsing.neural.vocabulary import word_pieces
+from colligate.parsing.parser import Evidence, Parser
+from colligate.parsing.words import Keys
+from colligate.phrases.core import CorePhrases
+from colligate.phrases.listed import PhraseList
+from colligate.phrases.tagger import PhraseTagger
+
+Phrases: TypeAlias = str | os.PathLike[str] | PhraseTagger | Iterable[str]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ParserChoices:
+    phrases: str | PhraseTagger = "both"
+    """One of `PHRASE_SOURCES`, or the user's own."""
+    recipe: Recipe | None = None
+    """For a transformer, as is the rest."""
+    preset: str = ""
+    pieces: Sequence[str] = ()
+    device: str = "auto"
+    checkpoints: Path | None = None
+
+    def facts(self) -> dict[str, str]:
+        source = self.phrases if isinstance(self.phrases, str) else "supplied"
+        return {"phrases": source} | ({"preset": self.preset} if self.preset else {})
+
+
+def choose_parser(
+    parser: str,
+    plan: Plan,
+    phrases: Phrases | None,
+    config: Config | None,
+    options: Mapping[str, Any],
+    device: str,
+    checkpoints: Path | None,
+    encoding: str,
+) -> ParserChoices:
+    """Those of `options` that are not None overrule `config`."""
+    given = {name: value for name, value in options.items() if value is not None}
+    source = None if phrases is None else _source(phrases, encoding)
+    if parser not in BACKBONES:
+        useless = {"config": config is not None, "device": device not in ("auto", "cpu")}
+        useless["phrases"] = parser == "none" and source is not None
+        if names := [*given, *(name for name, found in useless.items() if found)]:
+            raise InputError(
+                f"--{names[0].replace('_', '-')} has no use with --parser {parser}; leave it out, or choose "
+                f"--parser {' or '.join(BACKBONES)}."
+            )
+        return ParserChoices(phrases=source or "both")
+
+    changes = read_config(config or {}) | given | ({"phrases": source} if isinstance(source, str) else {})
+    from colligate.parsing.neural.machine import find_device  # loads PyTorch
+
+    on_gpu = find_device(device).type == "cuda"
+    preset = str(changes.pop("preset", "paper" if on_gpu else "small"))
+    recipe = make_recipe(parser, preset, plan.transformer_length, changes)
+    return ParserChoices(
+        phrases=(source or recipe.phrases) if recipe.warm_up else "none",
+        recipe=recipe,
+        preset=preset,
+        pieces=word_pieces(recipe.word_pieces),
+        device=device,
+        checkpoints=checkpoints,
+    )
+
+
+def learn_parser(
+    corpus: Corpus,
+    idioms: Callable[[], Spans],
+    settings: Settings,
+    plan: Plan,
+    choices: ParserChoices,
+    jobs: int | None,
+) -> Parser:
+    """The trainers are imported here, since they load PyTorch."""
+    found, recipe = _find_phrases(corpus, idioms, choices, jobs), choices.recipe
+    if recipe is None:
+        from colligate.parsing.training import train_pcfg
+
+        evidence = [Evidence(spans, plan.phrase_weight) for spans in found]
+        return train_pcfg(corpus, evidence, plan.teachers, plan.steps, settings.seed, jobs)
+
+    from colligate.parsing.neural.training import train_transformer
+
+    return train_transformer(
+        corpus,
+        Spans.joined(found),
+        choices.pieces,
+        recipe,
+        settings.seed,
+        choices.device,
+        choices.checkpoints,
+    )
+
+
+def core_phrases(corpus: Corpus, recipe: Recipe, jobs: int | None) -> Spans:
+    side = recipe.phrase_stop_word_at
+    if side == "auto":
+        side = "end" if Keys.learn(corpus).words(corpus).are_head_final() else "start"
+    miner = CorePhrases(
+        min_count=recipe.phrase_min_count,
+        max_words=recipe.phrase_max_words,
+        stop_word_at=side,
+        block=recipe.phrase_block,
+        jobs=jobs,
+    )
+    return miner.tag(corpus)
+
+
+def _source(phrases: Phrases, encoding: str) -> str | PhraseTagger:
+    if isinstance(phrases, PhraseTagger) or (isinstance(phrases, str) and phrases in PHRASE_SOURCES):
+        return phrases
+    if not isinstance(phrases, str | os.PathLike):
+        return PhraseList(phrases)
+    if not os.path.exists(phrases):  # noqa: PTH110 (`Path` raises on a long text)
+        raise InputError(f"phrases is {os.fspath(phrases)!r}; use {', '.join(PHRASE_SOURCES)}, or a file.")
+    return PhraseList.read(phrases, encoding)
+
+
+def _find_phrases(
+    corpus: Corpus, idioms: Callable[[], Spans], choices: ParserChoices, jobs: int | None
+) -> list[Spans]:
+    source = choices.phrases
+    if isinstance(source, str):
+        finders: dict[str, Callable[[], Spans]] = {
+            "idioms": idioms,
+            "core": lambda: core_phrases(corpus, choices.recipe or Recipe(), jobs),
+        }
+        return [find() for name, find in finders.items() if source in (name, "both")]
+    starts, ends = (np.asarray(edge, np.int64) for edge in source.tag(corpus))
+    if not len(starts):
+        raise InputError(
+            "none of the phrases given occurs in the corpus; list phrases of two or more words, one a line."
+        )
+    inside = (starts >= 0) & (ends <= len(corpus.tokens)) & (starts < ends)
+    inside &= corpus.sentence_of(starts) == corpus.sentence_of(ends - 1)
+    if not inside.all():
+        at = np.flatnonzero(~inside)[0]
+        raise InputError(
+            f"the phrase tagger gave [{starts[at]}, {ends[at]}); keep each span inside one sentence."
+        )
+    return [Spans(starts, ends)]
