@@ -120,11 +120,12 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder that holds wsj/")
     for backbone in BACKBONES:
         parser.add_argument(f"--{backbone}", dest=backbone, type=Path, metavar="FOLDER")
+    parser.add_argument("--only", nargs="+", choices=BACKBONES, default=BACKBONES)
     options = vars(parser.parse_args())
     torch.set_num_threads(1)
     print(f"bfloat16 in training: {Machine(CPU).uses_bfloat16('auto')}\n")
     print("| | colligate | The authors' code | Ratio |\n|---|---|---|---|")
-    for backbone in BACKBONES:
+    for backbone in options["only"]:
         compare(backbone, options["data"], options[backbone])
 
 

@@ -135,7 +135,7 @@ def command(corpus, folder, processes, **changes):
 @pytest.mark.parametrize("processes", [1, 2])
 def test_a_killed_run_goes_on_to_the_same_weights(processes, corpus_file, tmp_path):
     whole, broken = tmp_path / "whole", tmp_path / "broken"
-    subprocess.run(command(corpus_file, whole, processes, dropout=0.1), check=True, capture_output=True)
+    subprocess.run(command(corpus_file, whole, processes, dropout=0.1), check=True)
     with subprocess.Popen(
         command(corpus_file, broken, processes, dropout=0.1), stderr=subprocess.DEVNULL
     ) as job:
@@ -154,11 +154,23 @@ def test_a_killed_run_goes_on_to_the_same_weights(processes, corpus_file, tmp_pa
 
 def test_two_processes_learn_what_one_does(corpus_file, tmp_path):
     settings = {"steps": 6, "epsilon": 1e-3, "dropout": 0.0, "masking": "span"}
-    subprocess.run(command(corpus_file, tmp_path / "two", 2, **settings), check=True, capture_output=True)
+    subprocess.run(command(corpus_file, tmp_path / "two", 2, **settings), check=True)
     options = {"preset": "small", "config": tmp_path / "two.toml", "device": "cpu"}
     one = colligate.learn(corpus_file, parser="tree-transformer", grammar="none", **options)
     for name, weights in colligate.load(tmp_path / "two").parser.weights.items():
         np.testing.assert_allclose(weights, one.parser.weights[name], atol=1e-5)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_no_thread_of_the_process_group_outlives_training(corpus_file, tmp_path):
+    (tmp_path / "job.py").write_text(
+        "import colligate, pathlib, sys\n"
+        "colligate.learn(sys.argv[1], parser='structformer', grammar='none', device='cpu',\n"
+        f"    config={toy.TINY})\n"
+        "sys.exit(any('gloo' in f.read_text() for f in pathlib.Path('/proc/self/task').glob('*/comm')))\n"
+    )
+    launcher = command(corpus_file, tmp_path / "m", 2)[:8]
+    assert subprocess.run([*launcher, tmp_path / "job.py", corpus_file]).returncode == 0
 
 
 @gpu

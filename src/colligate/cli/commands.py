@@ -9,7 +9,7 @@ from typer import Argument, Context, Exit, Option, Typer
 import colligate
 from colligate.base.errors import InputError
 from colligate.base.processes import process_rank
-from colligate.base.progress import show_progress
+from colligate.base.progress import log, show_progress
 from colligate.cli.options import (
     Corpora,
     Device,
@@ -47,7 +47,9 @@ def start(
     version: Annotated[bool, Option("--version", help="Print the version.", callback=_print_version)] = False,
 ) -> None:
     """Learn phrases, constituency trees and a construction grammar from raw text."""
-    if not quiet and not process_rank():
+    if process_rank():  # the first process says it all
+        log.disabled = True
+    elif not quiet:
         context.with_resource(show_progress())
 
 

@@ -19,6 +19,8 @@ class Structure(NamedTuple):
 
 class Backbone(nn.Module, ABC):
     embedding: nn.Embedding
+    batch_tokens: int = 1 << 12
+    """How many are parsed at once."""
 
     @abstractmethod
     def forward(self, ids: Tensor, layout: Layout, wanted: Tensor) -> tuple[Tensor, Structure]:

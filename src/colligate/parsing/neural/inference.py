@@ -16,8 +16,6 @@ from colligate.parsing.neural.recipe import STRUCTFORMER, Recipe
 from colligate.parsing.neural.structformer import StructFormer
 from colligate.parsing.neural.tree_transformer import TreeTransformer
 
-_BATCH_TOKENS = 1 << 12
-
 
 def new_backbone(recipe: Recipe, vocabulary: int) -> Backbone:
     return (StructFormer if recipe.backbone == STRUCTFORMER else TreeTransformer)(recipe, vocabulary)
@@ -75,7 +73,7 @@ def _batches(backbone: Backbone, ids: Ints, offsets: Ints) -> Iterator[tuple[Int
     """Sentences of like length together."""
     lengths = np.diff(offsets)
     order = np.argsort(lengths, kind="stable")
-    for first, last in shards(offsets_of(lengths[order]), _BATCH_TOKENS):
+    for first, last in shards(offsets_of(lengths[order]), backbone.batch_tokens):
         sentences = order[first:last]
         layout = Layout(lengths[sentences], backbone.embedding.weight.device)
         yield sentences, layout.tensor(ids[ranges(offsets[sentences], offsets[sentences + 1])]), layout

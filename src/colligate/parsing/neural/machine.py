@@ -1,10 +1,12 @@
 """Where a transformer runs: its device, its precision, and its fellow processes under `torchrun`."""
 
+import gc
 import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 
 import torch
 from torch import distributed
@@ -66,14 +68,21 @@ class Machine:
 
 @contextmanager
 def joined(device: torch.device) -> Iterator[Machine]:
-    """This process, in touch with any others that `torchrun` started."""
+    """This process, in touch with any others that `torchrun` started.
+
+    Nothing may hold the process group when the block ends. Its threads would live on, and can abort the
+    process as Python exits, at which `torchrun` stops the others.
+    """
     if process_rank() is None:
         yield Machine(device)
         return
     if device.type == "cuda":
         torch.cuda.set_device(device)
+    import_module("torch.distributed.nn")  # imported later, it would keep the group as a default argument
     distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
     try:
         yield Machine(device, distributed.get_rank(), distributed.get_world_size())
+        distributed.barrier()
     finally:
+        gc.collect()
         distributed.destroy_process_group()

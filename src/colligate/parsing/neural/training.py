@@ -35,34 +35,38 @@ def train_transformer(
     """With a `folder`, a checkpoint is kept there, and the same call goes on from it."""
     lessons = Lessons.of(corpus, phrases, Vocabulary.learn(corpus, recipe, pieces), recipe)
     with joined(find_device(device)) as machine, torch_threads(recipe.threads):
-        trainer = Trainer(lessons, recipe, seed, machine)
-        path = (
-            None
-            if folder is None or machine.rank
-            else folder / _checkpoint_name(lessons, recipe, seed, machine)
-        )
-        if saved := machine.share(named_file(path).bytes() if path and path.exists() else b""):
-            try:
-                trainer.resume(saved)
-            except (SafetensorError, KeyError, RuntimeError):
-                raise InputError(f"{path or 'the checkpoint'} is damaged; delete it to start anew.") from None
-            log.info("Going on from the checkpoint at step %s.", f"{trainer.step:,}")
-        log.info(
-            "Training %s on %s: %s steps, with %s phrases in the warm-up.",
-            recipe.backbone,
-            machine.device,
-            f"{trainer.steps:,}",
-            f"{len(lessons.phrases) if recipe.warm_up else 0:,}",
-        )
-        with task("Learning to parse", trainer.steps - trainer.step) as advance:
-            saved_at = time.monotonic()
-            while trainer.step < trainer.steps:
-                trainer.advance()
-                advance()
-                if path and time.monotonic() - saved_at >= recipe.checkpoint_seconds:
-                    _write(path, trainer.checkpoint())
-                    saved_at = time.monotonic()
-        return trainer.parser()
+        return _train(lessons, recipe, seed, machine, folder)
+
+
+def _train(
+    lessons: Lessons, recipe: Recipe, seed: int, machine: Machine, folder: Path | None
+) -> TransformerParser:
+    trainer = Trainer(lessons, recipe, seed, machine)
+    path = (
+        None if folder is None or machine.rank else folder / _checkpoint_name(lessons, recipe, seed, machine)
+    )
+    if saved := machine.share(named_file(path).bytes() if path and path.exists() else b""):
+        try:
+            trainer.resume(saved)
+        except (SafetensorError, KeyError, RuntimeError):
+            raise InputError(f"{path or 'the checkpoint'} is damaged; delete it to start anew.") from None
+        log.info("Going on from the checkpoint at step %s.", f"{trainer.step:,}")
+    log.info(
+        "Training %s on %s: %s steps, with %s phrases in the warm-up.",
+        recipe.backbone,
+        machine.device,
+        f"{trainer.steps:,}",
+        f"{len(lessons.phrases) if recipe.warm_up else 0:,}",
+    )
+    with task("Learning to parse", trainer.steps - trainer.step) as advance:
+        saved_at = time.monotonic()
+        while trainer.step < trainer.steps:
+            trainer.advance()
+            advance()
+            if path and time.monotonic() - saved_at >= recipe.checkpoint_seconds:
+                _write(path, trainer.checkpoint())
+                saved_at = time.monotonic()
+    return trainer.parser()
 
 
 def _checkpoint_name(lessons: Lessons, recipe: Recipe, seed: int, machine: Machine) -> str:

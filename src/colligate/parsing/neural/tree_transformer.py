@@ -12,12 +12,14 @@ from colligate.parsing.neural.layout import FAR, Layout
 from colligate.parsing.neural.recipe import Recipe
 
 _TINY = 1e-9
+_LARGEST_ACTIVATION = 1 << 21  # numbers; at four times as many, parsing takes 40% longer
 
 
 class TreeTransformer(Backbone):
     def __init__(self, recipe: Recipe, vocabulary: int) -> None:
         super().__init__()
         width, self._lowest = recipe.width, recipe.lowest_layer
+        self.batch_tokens = min(self.batch_tokens, max(_LARGEST_ACTIVATION // recipe.feed_forward, 1))
         self.embedding, self.drop = nn.Embedding(vocabulary, width), nn.Dropout(recipe.dropout)
         self.links = nn.ModuleList(_Links(width) for _ in range(recipe.layers))
         self.layers = nn.ModuleList(Layer(recipe, _Norm, nn.GELU()) for _ in range(recipe.layers))
