@@ -34,6 +34,11 @@ def shards(offsets: Ints, size: int) -> Iterator[tuple[int, int]]:
     return pairwise(np.unique([0, *cuts, len(offsets) - 1]).tolist())
 
 
+def batches(order: Ints, lengths: Ints, size: int) -> list[Ints]:
+    """The rows `order`, cut into runs that hold about `size` items each."""
+    return [order[first:last] for first, last in shards(offsets_of(lengths[order]), size)]
+
+
 def sample_rows(lengths: Ints, items: int, rng: np.random.Generator) -> Ints:
     """Random rows, in order, just enough of them to hold `items` items."""
     order = rng.permutation(len(lengths))

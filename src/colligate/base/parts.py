@@ -1,11 +1,23 @@
 """`Part`: a learned thing as plain data, ready to be saved, and the checks made on reading it back."""
 
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from colligate.base.arrays import Arrays
+from colligate.base.errors import InputError
+
+Checked = TypeVar("Checked")
+
+
+def saved_settings(kind: Callable[..., Checked], values: Mapping[str, Any]) -> Checked:
+    """Saved settings that fail their checks are damage, so the remedy meant for a user is left off."""
+    try:
+        return kind(**values)
+    except InputError as error:
+        raise ValueError(str(error).partition(";")[0]) from None
 
 
 class Part(NamedTuple):

@@ -10,6 +10,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from colligate.base.errors import InputError, check_choice
+from colligate.base.parts import saved_settings
 from colligate.base.progress import log
 from colligate.base.tables import Table, table
 from colligate.corpus.corpus import Corpus
@@ -166,10 +167,7 @@ class Model:
     def load(cls, folder: str | os.PathLike[str], device: str = "auto") -> "Model":
         facts, parts = read_folder(Path(folder))
         with checking(Path(folder)):
-            try:
-                settings = Settings(**facts["settings"])
-            except InputError as error:
-                raise ValueError(str(error).partition(";")[0]) from None
+            settings = saved_settings(Settings, facts["settings"])
             rules = facts["tokenizer"]
             tokenizer = Tokenizer(str(rules["locale"]), tuple(rules["abbreviations"]))
             lexicon = Lexicon.restore(parts["lexicon"])

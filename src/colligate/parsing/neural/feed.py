@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from colligate.base.arrays import Bools, Floats, Ints, offsets_of, ranges, shards
+from colligate.base.arrays import Bools, Floats, Ints, batches, offsets_of, ranges
 from colligate.parsing.neural.lessons import Lessons
 from colligate.parsing.neural.masking import NO_TARGET, choose, collapse, hide
 from colligate.parsing.neural.recipe import Recipe
@@ -40,9 +40,7 @@ class Feed:
             self.epoch_steps = math.ceil(asked / recipe.batch_sentences)
         else:
             order = np.lexsort((self._rng(_TIES, 0).random(len(self._lengths)), self._lengths))
-            self._batches = [
-                order[i:j] for i, j in shards(offsets_of(self._lengths[order]), recipe.batch_tokens)
-            ]
+            self._batches = batches(order, self._lengths, recipe.batch_tokens)
             self.epoch_steps = len(self._batches)
 
     def batch(self, step: int, rank: int = 0, processes: int = 1) -> Batch:

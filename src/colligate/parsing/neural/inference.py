@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from colligate.base.arrays import Arrays, Floats, Ints, offsets_of, ranges, shards
+from colligate.base.arrays import Arrays, Floats, Ints, batches, ranges
 from colligate.parsing.distances import Span, split_at_all_widest, split_at_widest, split_by_layers
 from colligate.parsing.heads import choose_heads
 from colligate.parsing.neural.backbone import Backbone
@@ -72,8 +72,6 @@ def _decode(distances: Floats, recipe: Recipe) -> list[Span]:
 def _batches(backbone: Backbone, ids: Ints, offsets: Ints) -> Iterator[tuple[Ints, Tensor, Layout]]:
     """Sentences of like length together."""
     lengths = np.diff(offsets)
-    order = np.argsort(lengths, kind="stable")
-    for first, last in shards(offsets_of(lengths[order]), backbone.batch_tokens):
-        sentences = order[first:last]
+    for sentences in batches(np.argsort(lengths, kind="stable"), lengths, backbone.batch_tokens):
         layout = Layout(lengths[sentences], backbone.embedding.weight.device)
         yield sentences, layout.tensor(ids[ranges(offsets[sentences], offsets[sentences + 1])]), layout

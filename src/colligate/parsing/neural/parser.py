@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from colligate.base.arrays import Arrays, Ints, rows_of
-from colligate.base.errors import InputError
-from colligate.base.parts import Part
+from colligate.base.parts import Part, saved_settings
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.spans import Spans
 from colligate.parsing.neural.lessons import laid_out
@@ -21,8 +20,6 @@ from colligate.parsing.words import EDGE, Words, cut_up
 if TYPE_CHECKING:
     from colligate.parsing.neural.backbone import Backbone
 
-_LONGEST_PIECE = 150
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TransformerParser:
@@ -30,7 +27,7 @@ class TransformerParser:
     vocabulary: Vocabulary
     weights: Arrays
     device: str = "auto"
-    longest_piece: int = _LONGEST_PIECE
+    longest_piece: int = 150
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -73,10 +70,7 @@ class TransformerParser:
 
     @classmethod
     def restore(cls, part: Part, device: str) -> "TransformerParser":
-        try:
-            recipe = Recipe(**part.data["recipe"])
-        except InputError as error:
-            raise ValueError(str(error).partition(";")[0]) from None
+        recipe = saved_settings(Recipe, part.data["recipe"])
         names = part.strings("names")
         symbols = part.array("symbols", np.int32, (len(names),))
         vocabulary = Vocabulary(names, part.strings("pieces"), recipe.ending_letters, symbols)
