@@ -22,7 +22,7 @@ import colligate
 from colligate.base.arrays import rows_of
 from colligate.corpus.corpus import Corpus
 from colligate.grammar.constructs import find_constructs
-from colligate.grammar.grammar import Text
+from colligate.grammar.text import Text
 
 SEEDS = (1, 11, 111, 1111)
 

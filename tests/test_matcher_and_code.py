@@ -9,11 +9,10 @@ import pytest
 from toy import random_grammar, random_sentences, text_of
 
 from colligate.grammar.analysis import CHEAPEST
-from colligate.grammar.candidates import Floors, alphabet, grow
+from colligate.grammar.candidates import Floors, grow
 from colligate.grammar.construction import MOST_SLOTS, Construction, WordClass, Words
 from colligate.grammar.constructs import find_constructs
 from colligate.grammar.grammar import Grammar
-from colligate.grammar.selection import extended
 
 
 def fillings(grammar, slots, words, start):
@@ -81,7 +80,7 @@ def test_the_matcher_makes_room_when_matches_are_dense():
     empty = random_grammar(np.random.default_rng(0)).select(np.arange(0))
     labels = [Words(("a",)), *map(WordClass, empty.lexicon.classes[1].tolist())]
     dense = [Construction(slots, "full") for slots in itertools.product(labels, repeat=4)]
-    (found,) = find_constructs(extended(empty, dense, np.ones(81)), text_of([[1] * 50]), False, 1)
+    (found,) = find_constructs(empty.extended(dense, np.ones(81)), text_of([[1] * 50]), False, 1)
     assert len(found.starts) == 81 * 47
 
 
@@ -139,9 +138,9 @@ def test_the_code_obeys_krafts_inequality(seed):
 def test_growth_counts_every_frequent_sequence(seed):
     rng = np.random.default_rng(seed)
     grammar, sentences = random_grammar(rng, size=6), random_sentences(rng, 4, 25, 7)
-    grammar = extended(grammar, [Construction((Words(("c",)),) * 4, "idiom")], np.ones(1))
+    grammar = grammar.extended([Construction((Words(("c",)),) * 4, "idiom")], np.ones(1))
     sentences += [[1, 3, 3, 3, 3, 2]] * 3
-    slots = alphabet(grammar)
+    slots = grammar.alphabet
     allowed = np.ones(len(slots), bool)
     allowed[[0, 2]] = False
     found = grow(grammar, text_of(sentences), allowed, Floors(3, 0, 0), 1, 2)
@@ -170,7 +169,7 @@ def test_a_candidates_gain_is_what_it_saves_over_single_words():
     lexicon = random_grammar(np.random.default_rng(0), n_words=9).lexicon
     lexicon.counts[:] = 100
     grammar = Grammar.empty(lexicon, 10)
-    allowed = np.arange(len(alphabet(grammar))) < 9
+    allowed = np.arange(len(grammar.alphabet)) < 9
     found = grow(grammar, text_of([[1, 2, 3]] * 10), allowed, Floors(3, 0, 0), 1, 1)
     row = found.slots.tolist().index([1, 2, 3, -1, -1])
     assert found.uses[row] == 10

@@ -7,8 +7,9 @@ import numpy as np
 from colligate.corpus.tree import Constituent, Tree
 from colligate.grammar.code import Counts
 from colligate.grammar.construction import Category, Construction, WordClass, Words
-from colligate.grammar.grammar import Grammar, Text
+from colligate.grammar.grammar import Grammar
 from colligate.grammar.labels import Labels
+from colligate.grammar.text import Text
 from colligate.lexicon.lexicon import Lexicon
 
 WORDS = {
@@ -66,6 +67,19 @@ def trees(count, seed=0):
 
 def prose(count, seed=0):
     return " ".join(" ".join(t.words[:-1]).capitalize() + "." for t in trees(count, seed))
+
+
+UNIVERSAL = {"D": "DET", "A": "ADJ", "N": "NOUN", "V": "VERB", "P": "ADP", ".": "PUNCT"}
+
+
+def conllu(sentences):
+    """Each sentence is a list of words with their tags."""
+    rows = ([f"{n}\t{word}\t_\t{tag}" + "\t_" * 6 for n, (word, tag) in enumerate(s, 1)] for s in sentences)
+    return "".join("\n".join(row) + "\n\n" for row in rows)
+
+
+def tagged(count, seed=0):
+    return conllu(zip(t.words, map(UNIVERSAL.get, t.tags), strict=True) for t in trees(count, seed))
 
 
 def random_grammar(rng, n_words=4, size=14):

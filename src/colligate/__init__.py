@@ -11,6 +11,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from colligate.api.commands import associations as associations
     from colligate.api.commands import find_phrases as find_phrases
     from colligate.api.commands import learn as learn
     from colligate.api.commands import load as load
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
     from colligate.phrases.tagger import PhraseTagger as PhraseTagger
 
 _MODULES = {
-    "api.commands": ("find_phrases", "learn", "load", "read", "tokens"),
+    "api.commands": ("associations", "find_phrases", "learn", "load", "read", "tokens"),
     "api.demo": ("addresses", "demo"),
     "base.errors": ("InputError",),
     "base.progress": ("show_progress",),

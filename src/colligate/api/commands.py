@@ -4,6 +4,7 @@ What loads numba is imported where it is needed, so that reading and scoring sta
 """
 
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
@@ -44,6 +45,23 @@ def find_phrases(
     return phrase_table(corpus, (tagger or CorePhrases()).tag(corpus))
 
 
+def associations(
+    texts: Texts, queries: str | Iterable[str], *, jobs: int | None = None, **reading: Unpack[ReadingOptions]
+) -> Table:
+    """The 30 association measures of constructions made of words, and of tags if the text has them."""
+    from colligate.grammar.grammar import Grammar
+    from colligate.grammar.notation import Notation
+    from colligate.grammar.query import read_constructions
+    from colligate.grammar.tables import association_table
+    from colligate.lexicon.lexicon import Lexicon
+    from colligate.lexicon.tagged import tag_names
+
+    corpus = read(texts, **reading)
+    lexicon = Lexicon.blank().with_tags(corpus, names) if (names := tag_names(corpus)) else Lexicon.blank()
+    grammar = Grammar.empty(lexicon, 1)
+    return association_table(Notation(grammar, {}), read_constructions(queries, grammar), corpus, jobs)
+
+
 def learn(
     texts: Texts,
     *,
@@ -53,6 +71,9 @@ def learn(
     seed: int = 1,
     jobs: int | None = None,
     output: str | os.PathLike[str] | None = None,
+    tagger: str | os.PathLike[str] | None = None,
+    domains: int | None = None,
+    vectors: str | os.PathLike[str] | None = None,
     phrases: "Phrases | None" = None,
     preset: str | None = None,
     config: "Config | None" = None,
@@ -64,23 +85,29 @@ def learn(
     """Learn word classes, a parser and constructions from paths, strings, token lists or a data frame.
 
     With `output`, that folder is checked before the work starts, and the model is saved there.
+    `tagger` is a CoNLL-U file, `spacy:NAME` or `none`; by default, tags that came with the text are used.
+    `domains` is the number of semantic domains, and `vectors` a file to make them from.
     `phrases` warm the parser up: `core`, `idioms`, `both`, `none`, a file, a list or a `PhraseTagger`.
     The arguments after it are for the two transformers; see docs/transformers.md.
     """
     from colligate.model.folder import check_target
+    from colligate.model.labelling import Labelling
     from colligate.model.learning import learn_model
     from colligate.model.parsers import choose_parser
     from colligate.model.settings import PLANS, Settings
 
     settings, options = Settings(parser=parser, grammar=grammar, effort=effort, seed=seed), Reading(**reading)
     threads, plan, folder = thread_count(jobs), PLANS[effort], None if output is None else Path(output)
+    labelling = Labelling.choose(grammar, tagger, domains, vectors, options.encoding)
     if process_rank():  # only here to help train the parser
-        settings, folder = replace(settings, grammar="none"), None
+        settings, folder, labelling = replace(settings, grammar="none"), None, Labelling()
     if folder is not None:
         check_target(folder)
     switches = {"preset": preset, "warm_up": warm_up, "masking": masking}
     choices = choose_parser(parser, plan, phrases, config, switches, device, folder, options.encoding)
-    model = learn_model(read_corpus(texts, options), options.tokenizer, settings, plan, choices, threads)
+    model = learn_model(
+        read_corpus(texts, options), options.tokenizer, settings, plan, labelling, choices, threads
+    )
     if folder is not None:
         model.save(folder)
         log.info("Saved %s: %s.", output, model.summary())

@@ -1,6 +1,7 @@
 """The error that a user can mend."""
 
 from collections.abc import Collection
+from importlib.util import find_spec
 
 
 class InputError(ValueError):
@@ -10,3 +11,9 @@ class InputError(ValueError):
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:
     if value not in choices:
         raise InputError(f"{name} is {value!r}; use one of {', '.join(choices)}.")
+
+
+def check_extra(extra: str, purpose: str, *modules: str) -> None:
+    """Refuse before the work starts, without the time that importing takes."""
+    if not all(map(find_spec, modules)):
+        raise InputError(f"{purpose} needs the {extra} extra; run `pip install 'colligate[{extra}]'`.")

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Context, Exit, Option, Typer
 
@@ -17,13 +17,10 @@ from colligate.cli.options import (
     Encoding,
     Format,
     Jobs,
-    Lines,
     ModelFolder,
     Output,
-    Paragraphs,
-    Tokenized,
     Top,
-    reading,
+    reads,
 )
 from colligate.cli.output import Destination, TableWriter, readable
 
@@ -74,6 +71,7 @@ def demo(
 
 
 @app.command()
+@reads
 def learn(
     corpus: Corpora,
     output: Annotated[
@@ -82,9 +80,26 @@ def learn(
     parser: Annotated[
         Literal["pcfg", "structformer", "tree-transformer", "none"], Option(help="The parser to learn.")
     ] = "pcfg",
-    grammar: Annotated[Literal["mdl", "none"], Option(help="The construction learner.")] = "mdl",
+    grammar: Annotated[Literal["mdl", "tabu", "none"], Option(help="The construction learner.")] = "mdl",
     effort: Effort = "default",
     seed: Annotated[int, Option(metavar="N", help="The same seed gives the same model.")] = 1,
+    tagger: Annotated[
+        str | None,
+        Option(
+            metavar="SOURCE",
+            help="Where tags come from: a CoNLL-U file, spacy:NAME, or none.",
+            show_default="the corpus's own",
+        ),
+    ] = None,
+    domains: Annotated[
+        int | None,
+        Option(
+            metavar="N", help="How many semantic domains.", show_default="100 with tabu or --vectors, else 0"
+        ),
+    ] = None,
+    vectors: Annotated[
+        Path | None, Option(metavar="FILE", help="Word vectors to make the domains from.")
+    ] = None,
     phrases: Annotated[
         str | None,
         Option(
@@ -105,13 +120,9 @@ def learn(
     ] = None,
     device: Device = "auto",
     jobs: Jobs = None,
-    lines: Lines = False,
-    paragraphs: Paragraphs = False,
-    tokenized: Tokenized = False,
-    encoding: Encoding = "utf-8",
+    **reading: Any,
 ) -> None:
     """Learn word classes, a parser and constructions from text."""
-    options = reading(lines, paragraphs, tokenized, encoding)
     colligate.learn(
         corpus,
         parser=parser,
@@ -120,28 +131,29 @@ def learn(
         seed=seed,
         jobs=jobs,
         output=output,
+        tagger=tagger,
+        domains=domains,
+        vectors=vectors,
         phrases=phrases,
         preset=preset,
         config=config,
         warm_up=warm_up,
         masking=masking,
         device=device,
-        **options,
+        **reading,
     )
 
 
 @app.command()
+@reads
 def tokens(
     corpus: Corpora,
     output: Output = None,
-    lines: Lines = False,
-    paragraphs: Paragraphs = False,
-    tokenized: Tokenized = False,
-    encoding: Encoding = "utf-8",
+    **reading: Any,
 ) -> None:
     """Show how text is read: a line of JSON for each sentence."""
     destination = Destination(output, corpus)
-    text = colligate.read(corpus, **reading(lines, paragraphs, tokenized, encoding))
+    text = colligate.read(corpus, **reading)
     rows = zip(text.sentence_documents(), text.sentences(), strict=True)
     destination.write_lines(
         json.dumps({"doc": doc, "tokens": words}, ensure_ascii=False) for doc, words in rows
@@ -149,6 +161,7 @@ def tokens(
 
 
 @app.command()
+@reads
 def phrases(
     corpus: Corpora,
     min_count: Annotated[int, Option(metavar="N", help="How often a phrase must occur in one document.")] = 2,
@@ -166,21 +179,21 @@ def phrases(
     format: Format = None,
     top: Top = None,
     jobs: Jobs = None,
-    lines: Lines = False,
-    paragraphs: Paragraphs = False,
-    tokenized: Tokenized = False,
-    encoding: Encoding = "utf-8",
+    **reading: Any,
 ) -> None:
     """List the phrases that recur within documents. Needs no model."""
     writer = TableWriter.to(output, format, top, [*corpus, *filter(None, [stop_words])])
-    stop_list = colligate.read(stop_words, tokenized=True, encoding=encoding).forms if stop_words else None
+    stop_list = (
+        colligate.read(stop_words, tokenized=True, encoding=reading["encoding"]).forms if stop_words else None
+    )
     tagger = colligate.CorePhrases(
         min_count=min_count, max_words=max_words, stop_words=stop_list, block=block, jobs=jobs
     )
-    writer.write([colligate.find_phrases(corpus, tagger, **reading(lines, paragraphs, tokenized, encoding))])
+    writer.write([colligate.find_phrases(corpus, tagger, **reading)])
 
 
 @app.command()
+@reads
 def parse(
     model: ModelFolder,
     corpus: Corpora,
@@ -194,21 +207,18 @@ def parse(
     device: Device = "auto",
     output: Output = None,
     jobs: Jobs = None,
-    lines: Lines = False,
-    paragraphs: Paragraphs = False,
-    tokenized: Tokenized = False,
-    encoding: Encoding = "utf-8",
+    **reading: Any,
 ) -> None:
     """Print a tree for each sentence, in Penn brackets or CoNLL-U."""
     destination = Destination(output, [model, *corpus])
     conllu = format == "conllu" if format else output is not None and output.suffix.lower() == ".conllu"
     if conllu and draw:
         raise InputError("--draw draws brackets, and CoNLL-U holds dependencies; choose one.")
-    loaded, options = colligate.load(model, device), reading(lines, paragraphs, tokenized, encoding)
+    loaded = colligate.load(model, device)
     if conllu:
-        destination.write_lines(map(str, loaded.iter_dependencies(corpus, jobs=jobs, **options)))
+        destination.write_lines(map(str, loaded.iter_dependencies(corpus, jobs=jobs, **reading)))
     else:
-        trees = loaded.iter_parse(corpus, jobs=jobs, **options)
+        trees = loaded.iter_parse(corpus, jobs=jobs, **reading)
         destination.write_lines(f"{colligate.draw(tree)}\n" if draw else str(tree) for tree in trees)
 
 
@@ -236,6 +246,61 @@ def classes(model: ModelFolder, output: Output = None, format: Format = None, to
 
 
 @app.command()
+def domains(model: ModelFolder, output: Output = None, format: Format = None, top: Top = None) -> None:
+    """List a model's semantic domains, with their central words."""
+    writer = TableWriter.to(output, format, top, [model])
+    writer.write([colligate.load(model).domains()], ["domain", "count", "words", "central"])
+
+
+@app.command()
+def passes(
+    model: ModelFolder,
+    restarts: Annotated[bool, Option("--restarts", help="A row for each restart of the searches.")] = False,
+    output: Output = None,
+    format: Format = None,
+) -> None:
+    """Show what --grammar tabu measured in each pass, with its controls."""
+    TableWriter.to(output, format, None, [model]).write([colligate.load(model).passes(restarts)])
+
+
+@app.command()
+@reads
+def tag(
+    model: ModelFolder, corpus: Corpora, output: Output = None, jobs: Jobs = None, **reading: Any
+) -> None:
+    """Show the tags that a model gives: a line of JSON for each sentence."""
+    writer = TableWriter.to(output, "jsonl", None, [model, *corpus])
+    writer.write([colligate.load(model).tag(corpus, jobs=jobs, **reading)])
+
+
+@app.command()
+@reads
+def associations(
+    corpus: Corpora,
+    model: Annotated[
+        Path | None, Option("--model", metavar="MODEL", help="Measure its constructions.")
+    ] = None,
+    query: Annotated[
+        list[str] | None,
+        Option("--query", metavar="QUERY", help="Measure this construction instead. May be repeated."),
+    ] = None,
+    output: Output = None,
+    format: Format = None,
+    top: Top = None,
+    jobs: Jobs = None,
+    **reading: Any,
+) -> None:
+    """Give the 30 association measures of constructions."""
+    if model is None and not query:
+        raise InputError("there is nothing to measure; give --model, --query or both.")
+    writer = TableWriter.to(output, format, top, [*filter(None, [model]), *corpus])
+    measure = colligate.load(model).associations if model else colligate.associations
+    shown = ["construction", "count", "mean_lr", "mean_rl", "minimum_lr", "minimum_rl"]
+    writer.write([measure(corpus, query or (), jobs=jobs, **reading)], shown)
+
+
+@app.command()
+@reads
 def match(
     model: ModelFolder,
     corpus: Corpora,
@@ -246,16 +311,12 @@ def match(
     format: Format = None,
     top: Top = None,
     jobs: Jobs = None,
-    lines: Lines = False,
-    paragraphs: Paragraphs = False,
-    tokenized: Tokenized = False,
-    encoding: Encoding = "utf-8",
+    **reading: Any,
 ) -> None:
     """Find a model's constructions in text."""
     writer = TableWriter.to(output, format, top, [model, *corpus])
-    options = reading(lines, paragraphs, tokenized, encoding)
     loaded = colligate.load(model)
-    parts = loaded.iter_match(corpus, best=best, jobs=jobs, **options)
+    parts = loaded.iter_match(corpus, best=best, jobs=jobs, **reading)
     if writer.format == "table":
         written = loaded.constructions().set_index("id")["construction"]
         parts = (part.assign(construction=part["id"].map(written)) for part in parts)
@@ -263,25 +324,21 @@ def match(
 
 
 @app.command()
+@reads
 def evaluate(
     model: ModelFolder,
     corpus: Corpora,
     output: Output = None,
     format: Format = None,
     jobs: Jobs = None,
-    lines: Lines = False,
-    paragraphs: Paragraphs = False,
-    tokenized: Tokenized = False,
-    encoding: Encoding = "utf-8",
+    **reading: Any,
 ) -> None:
     """Measure the bits that a grammar saves, beside a shuffled control.
 
     Give text that the model did not learn from.
     """
     writer = TableWriter.to(output, format, None, [model, *corpus])
-    writer.write(
-        [colligate.load(model).evaluate(corpus, jobs=jobs, **reading(lines, paragraphs, tokenized, encoding))]
-    )
+    writer.write([colligate.load(model).evaluate(corpus, jobs=jobs, **reading)])
 
 
 @app.command()

@@ -1,12 +1,11 @@
 """The arguments and options that commands share."""
 
+from collections.abc import Callable
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Option
-
-if TYPE_CHECKING:
-    from colligate.corpus.reading import ReadingOptions
 
 Corpora = Annotated[
     list[Path],
@@ -17,11 +16,6 @@ Corpora = Annotated[
 ]
 ModelFolder = Annotated[Path, Argument(metavar="MODEL", help="A folder that `colligate learn` wrote.")]
 
-Lines = Annotated[bool, Option("--lines", help="Each line is one sentence.")]
-Paragraphs = Annotated[bool, Option("--paragraphs", help="Each line is a paragraph.")]
-Tokenized = Annotated[
-    bool, Option("--tokenized", help="Each line is one sentence, with spaces between its tokens.")
-]
 Encoding = Annotated[str, Option(metavar="NAME", help="The encoding of the files, such as cp1252 or utf-16.")]
 
 Effort = Annotated[Literal["quick", "default", "best"], Option(help="How long to learn.")]
@@ -37,5 +31,30 @@ Top = Annotated[
 ]
 
 
-def reading(lines: bool, paragraphs: bool, tokenized: bool, encoding: str) -> "ReadingOptions":
-    return {"lines": lines, "paragraphs": paragraphs, "tokenized": tokenized, "encoding": encoding}
+_READING = {
+    "lines": (Annotated[bool, Option("--lines", help="Each line is one sentence.")], False),
+    "paragraphs": (Annotated[bool, Option("--paragraphs", help="Each line is a paragraph.")], False),
+    "tokenized": (
+        Annotated[
+            bool, Option("--tokenized", help="Each line is one sentence, with spaces between its tokens.")
+        ],
+        False,
+    ),
+    "language": (
+        Annotated[str | None, Option(metavar="CODE", help="Split the clitics of en, de, es, fr or it.")],
+        None,
+    ),
+    "encoding": (Encoding, "utf-8"),
+}
+
+
+def reads(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options for reading text, in the place of its `**reading`."""
+    own = [p for p in signature(command).parameters.values() if p.kind != Parameter.VAR_KEYWORD]
+    shared = [
+        Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+        for name, (annotation, default) in _READING.items()
+    ]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in own + shared}
+    command.__signature__ = Signature(own + shared)  # type: ignore[attr-defined]
+    return command

@@ -20,13 +20,22 @@ class _Word(NamedTuple):
     lemma: str
     tag: str
     head: str
+    written: str
+    """What the word adds to the running text, with any space after it."""
+
+
+class _Range(NamedTuple):
+    first: int
+    last: int
+    form: str
+    space: str
 
 
 def read_conllu(text: str, name: str) -> Iterator[Document]:
     """A document for each `# newdoc`."""
     for title, sentences in _documents(text, name):
         words = [word for sentence in sentences for word in sentence]
-        layers = {"lemma": [word.lemma for word in words], "tag": [word.tag for word in words]}
+        layers = {layer: [getattr(word, layer) for word in words] for layer in ("lemma", "tag", "written")}
         yield from_tokens(title, ([word.form for word in sentence] for sentence in sentences), layers)
 
 
@@ -51,6 +60,7 @@ def read_dependencies(text: str, name: str) -> Iterator[tuple[int, DependencyTre
 def _documents(text: str, name: str) -> Iterator[tuple[str, list[list[_Word]]]]:
     title: str | None = None
     sentences: list[list[_Word]] = [[]]
+    joined: _Range | None = None
     for number, line in enumerate(text.split("\n"), 1):
         line = line.lstrip("\ufeff")  # left where files were joined
         if not line.strip():
@@ -63,17 +73,34 @@ def _documents(text: str, name: str) -> Iterator[tuple[str, list[list[_Word]]]]:
                 title, sentences = value or name, [[]]
         else:
             place = f"{name}, line {number}"
-            index, (_, form, lemma, tag, _, _, head, *_) = _columns(line, place)
-            if index is None:
+            index, (_, form, lemma, tag, _, _, head, _, _, notes) = _columns(line, place)
+            space = "" if "SpaceAfter=No" in notes.split("|") else " "
+            if not isinstance(index, int):
+                if index[1] == "-":
+                    joined = _Range(index[0], index[2], given_token(form, place), space)
                 continue
             if index == 1 and sentences[-1]:  # the blank line was lost
                 sentences.append([])
-            sentences[-1].append(_Word(number, given_token(form, place), lemma, tag, head.strip()))
+            form = given_token(form, place)
+            sentences[-1].append(_Word(number, form, lemma, tag.strip(), head.strip(), form + space))
+            if joined and index >= joined.last:
+                first = max(len(sentences[-1]) - 1 - (joined.last - joined.first), 0)
+                sentences[-1][first:] = _as_written(sentences[-1][first:], joined)
+                joined = None
     yield title or name, sentences
 
 
-def _columns(line: str, place: str) -> tuple[int | None, list[str]]:
-    """The number of a word (None for a range or an empty node), and all the columns."""
+def _as_written(words: list[_Word], joined: _Range) -> list[_Word]:
+    """`do` and `n't` are each a part of `don't`; of `de` and `le`, the first stands for all of `du`."""
+    pieces = [word.form for word in words]
+    if "".join(pieces) != joined.form:
+        pieces = [joined.form] + [""] * (len(words) - 1)
+    pieces[-1] += joined.space
+    return [word._replace(written=piece) for word, piece in zip(words, pieces, strict=True)]
+
+
+def _columns(line: str, place: str) -> tuple[int | tuple[int, str, int], list[str]]:
+    """The number of a word, a range (`1, "-", 2`) or an empty node (`1, ".", 1`), and all the columns."""
     columns = line.rstrip().split("\t")
     if len(columns) != _COLUMNS:
         raise InputError(
@@ -86,4 +113,4 @@ def _columns(line: str, place: str) -> tuple[int | None, list[str]]:
         index = None
     if index is None:
         raise InputError(f"{place}: {columns[0][:40]!r} is not a word number; use 1, 1-2 or 1.1.")
-    return index if isinstance(index, int) else None, columns
+    return index, columns

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from colligate.base.arrays import Bools, Ints, offsets_of, ranges, rows_of
+from colligate.base.arrays import Bools, Ints, offsets_of, ranges, rows_of, sample_rows
 from colligate.corpus.characters import fold, is_punctuation
 
 
@@ -102,3 +102,20 @@ class Corpus:
     def shuffled(self, seed: int) -> "Corpus":
         """The same tokens in random order, in sentences of the same lengths."""
         return replace(self, tokens=np.random.default_rng(seed).permutation(self.tokens), layers={})
+
+    def annotated(self, layer: str, values: Sequence[str], ids: Ints) -> "Corpus":
+        return replace(self, layers={**self.layers, layer: (values, ids)})
+
+    def layer(self, name: str, values: Sequence[str], other: int = -1) -> Ints:
+        """For each position, its index in `values`: -1 if it has no annotation, and `other` if another."""
+        if name not in self.layers:
+            return np.full(len(self.tokens), -1, np.int32)
+        found, ids = self.layers[name]
+        numbers = {"": -1, "_": -1} | {value: number for number, value in enumerate(values)}
+        return np.array([numbers.get(value, other) for value in found], np.int32)[ids]
+
+    def sample(self, tokens: int, rng: np.random.Generator) -> "Corpus":
+        """Random sentences, just enough of them to hold this many tokens."""
+        if len(self.tokens) <= tokens:
+            return self
+        return self.select(sample_rows(np.diff(self.sentence_offsets), tokens, rng))

@@ -4,6 +4,7 @@ import io
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
 
@@ -12,6 +13,7 @@ from colligate.base.progress import log, track
 from colligate.corpus.conllu import read_conllu
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.document import Document, from_tokens, given_token, pack
+from colligate.corpus.languages import find_language
 from colligate.corpus.sources import PACKED_SUFFIXES, Source, find_sources
 from colligate.corpus.tokenizer import Layout, Tokenizer
 from colligate.corpus.treebank import read_trees
@@ -34,9 +36,10 @@ class ReadingOptions(TypedDict, total=False):
     tokenized: bool
     encoding: str
     text_column: str
+    language: str | None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Reading:
     lines: bool = False
     """Each line is one sentence."""
@@ -47,7 +50,10 @@ class Reading:
     encoding: str = "utf-8"
     text_column: str = "text"
     """The column of a data frame that holds the text, in any letter case."""
-    tokenizer: Tokenizer = Tokenizer()  # noqa: RUF009 (frozen)
+    language: str | None = None
+    """Sets the locale and the abbreviations, and splits clitics."""
+    usual: Tokenizer = Tokenizer()  # noqa: RUF009 (frozen)
+    """The rules for what is not stated: a model's own."""
 
     def __post_init__(self) -> None:
         if self.paragraphs and (self.lines or self.tokenized):
@@ -58,6 +64,12 @@ class Reading:
             io.TextIOWrapper(io.BytesIO(), self.encoding)
         except LookupError:
             raise InputError(f"--encoding {self.encoding} is unknown; try utf-8, cp1252 or utf-16.") from None
+        if self.language is not None:
+            find_language(self.language)
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        return self.usual if self.language is None else Tokenizer.of_language(self.language)
 
     def document(self, name: str, text: str) -> Document:
         layout: Layout = "paragraphs" if self.paragraphs else "lines" if self.lines else "prose"

@@ -1,28 +1,42 @@
 """How many bits a grammar saves on a text, beside what it saves on the same words in random order."""
 
+import math
+
 from colligate.base.errors import InputError
 from colligate.base.progress import track
 from colligate.base.tables import Table, table
 from colligate.corpus.corpus import Corpus
-from colligate.grammar.grammar import Grammar, Text
+from colligate.grammar.grammar import Grammar
+from colligate.grammar.tabu.record import Record
+from colligate.grammar.text import Text
+
+_PUBLISHED = ("published", "published_shuffled", "published_random")
 
 
-def compression(grammar: Grammar, corpus: Corpus, seed: int, jobs: int | None) -> Table:
-    """Each sentence pays for its cheapest analysis and for its end. The grammar itself is not charged."""
+def compression(
+    grammar: Grammar, record: Record | None, corpus: Corpus, seed: int, jobs: int | None
+) -> Table:
+    """Each sentence pays for its cheapest analysis and for its end. The grammar itself is not charged.
+
+    With a `record`, the published description length follows, which has its own baseline and counts units.
+    """
     if not corpus.n_sentences:
         raise InputError(
             f"there is no text to evaluate on in {corpus.origin()}; give a corpus with words in it."
         )
-    unigram = Grammar.empty(grammar.lexicon, grammar.counts.sentences)
+    text, unigram = Text.of(corpus, grammar.lexicon), Grammar.empty(grammar.lexicon, grammar.counts.sentences)
     runs = {
-        "unigram": (unigram, corpus),
-        "grammar": (grammar, corpus),
-        "shuffled": (grammar, corpus.shuffled(seed)),
+        "unigram": (unigram, text),
+        "grammar": (grammar, text),
+        "shuffled": (grammar, text.shuffled(seed)),
     }
     bits = [
-        code.expect(Text.of(text, grammar.lexicon), jobs).bits / len(corpus.tokens)
-        for code, text in track(runs.values(), "Evaluating", len(runs))
+        code.expect(part, jobs).bits / len(text.words) for code, part in track(runs.values(), "Evaluating", 3)
     ]
-    return table(
-        {"code": list(runs), "bits_per_token": bits, "saving": [1 - cost / bits[0] for cost in bits]}
-    )
+    codes, savings = list(runs), [1 - cost / bits[0] for cost in bits]
+    if record:
+        coverages = record.coverages(grammar, text, seed, jobs)
+        codes += _PUBLISHED
+        bits += [coverage.mdl() / math.log(2) / max(coverage.n_units, 1) for coverage in coverages]
+        savings += [coverage.compression() for coverage in coverages]
+    return table({"code": codes, "bits_per_token": bits, "saving": savings})

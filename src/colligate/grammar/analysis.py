@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from colligate.base.arrays import Floats
+from colligate.base.arrays import Floats, Ints
 from colligate.base.kernels import kernel
 from colligate.grammar.code import Code
-from colligate.grammar.matcher import Lattice
+from colligate.grammar.lattice import AS_PIECE, BY_DOMAIN, Lattice
 
 CHEAPEST = math.inf
 _NEGLIGIBLE = 40  # halvings
@@ -29,9 +29,12 @@ class Analysis(NamedTuple):
     """For each match, the probability that it is a piece."""
     fillers: Floats
     """For each match, the probability that it fills a slot of another."""
-    words: Floats
-    """Expected counts, shaped like the code's."""
+    cells: Ints
+    """For each label of each token, a cell in the code's flattened table of words."""
+    cell_counts: Floats
+    """How often each is expected to be chosen."""
     constructions: Floats
+    """Expected counts, shaped like the code's."""
     losses: Floats
     """For each construction, the bits that the text would lose without it, all else as it is."""
 
@@ -44,35 +47,43 @@ def analyse(lattice: Lattice, code: Code, sharpness: float) -> Analysis:
         reached=np.zeros(n + 1),
         pieces=np.zeros(n_matches),
         fillers=np.zeros(n_matches),
-        words=np.zeros(code.words.shape),
+        cells=np.zeros(n * lattice.width, np.int64),
+        cell_counts=np.zeros(n * lattice.width),
         constructions=np.zeros(code.constructions.shape),
         losses=np.zeros(len(code.constructions)),
     )
-    _backward(lattice, code.words, code.constructions, float(sharpness), analysis)
+    _backward(lattice, code, float(sharpness), analysis)
     _forward(lattice, float(sharpness), analysis)
     return analysis
 
 
 @kernel
-def _backward(lattice: Lattice, word_bits: Floats, use_bits: Floats, sharpness: float, out: Analysis) -> None:
+def _backward(lattice: Lattice, code: Code, sharpness: float, out: Analysis) -> None:
     """Find the costs. `pieces` and `fillers` are left holding what each match costs in that role."""
-    words, first_edges, _, _, constructions, starts, ends, feeds, path_offsets, paths = lattice
-    bits_after, edge_bits, _, pieces, fillers, _, _, _ = out
+    words, _, width, _, first_edges, edge_labels, edge_ends = lattice[:7]
+    constructions, starts, ends, feeds, roles, path_offsets, paths = lattice[8:]
+    bits_after, edge_bits, _, pieces, fillers, cells, _, _, _ = out
+    word_bits, use_bits, _, columns = code
     edge_bits.fill(math.inf)
     m = 0
     for i in range(len(words) - 1, -1, -1):
-        edge_bits[first_edges[i]] = 0
-        for k in range(1, 3):
-            edge_bits[first_edges[i] + k] = word_bits[words[i], k]
+        for k in range(width):
+            edge = first_edges[i] + k
+            column = columns[edge_labels[edge]]
+            cells[i * width + k] = words[i] * word_bits.shape[1] + column
+            if edge_ends[edge] == i + 1:  # the labels of a fused idiom are paid for by its match
+                edge_bits[edge] = word_bits[words[i], column] if k else 0
         total = word_bits[words[i], 0] + bits_after[i + 1]
         while m < len(starts) and starts[m] == i:
             bits = 0.0
             for p in range(path_offsets[m], path_offsets[m + 1]):
                 bits += edge_bits[paths[p]]
-            pieces[m] = bits + use_bits[constructions[m], 0] + bits_after[ends[m]]
+            pieces[m] = bits + use_bits[constructions[m], AS_PIECE] + bits_after[ends[m]]
+            if roles[m] == BY_DOMAIN:
+                pieces[m] = math.inf
             total = _either(total, pieces[m], sharpness)
             if feeds[m] >= 0:
-                fillers[m] = bits + use_bits[constructions[m], 1]
+                fillers[m] = bits + use_bits[constructions[m], roles[m]]
                 edge_bits[feeds[m]] = _either(edge_bits[feeds[m]], fillers[m], sharpness)
             m += 1
         bits_after[i] = total
@@ -81,8 +92,9 @@ def _backward(lattice: Lattice, word_bits: Floats, use_bits: Floats, sharpness: 
 @kernel
 def _forward(lattice: Lattice, sharpness: float, out: Analysis) -> None:
     """Pour probability from the start of the text, through the pieces and down into their slots."""
-    words, first_edges, _, _, constructions, starts, ends, feeds, path_offsets, paths = lattice
-    bits_after, edge_bits, reached, pieces, fillers, word_counts, uses, losses = out
+    words, _, width, _, first_edges, _, edge_ends = lattice[:7]
+    constructions, starts, ends, feeds, roles, path_offsets, paths = lattice[8:]
+    bits_after, edge_bits, reached, pieces, fillers, _, cell_counts, uses, losses = out
     flow, given = np.zeros(len(edge_bits)), np.zeros(len(edge_bits))  # into each edge, and on to its matches
     reached[0] = 1
     m = len(starts) - 1
@@ -101,16 +113,17 @@ def _forward(lattice: Lattice, sharpness: float, out: Analysis) -> None:
                 given[edge] += fillers[m]
             used = pieces[m] + fillers[m]
             if used > 0:
-                uses[constructions[m], 0] += pieces[m]
-                uses[constructions[m], 1] += fillers[m]
+                uses[constructions[m], AS_PIECE] += pieces[m]
+                uses[constructions[m], roles[m]] += fillers[m]
                 losses[constructions[m]] -= math.log2(max(1 - used, 1e-10)) / sharpness
                 for p in range(path_offsets[m], path_offsets[m + 1]):
                     flow[paths[p]] += used
             m -= 1
         reached[i + 1] += single
-        word_counts[words[i], 0] += single
-        for k in range(1, 3):
-            word_counts[words[i], k] += flow[first_edges[i] + k]
+        cell_counts[i * width] = single
+        for k in range(1, width):
+            if edge_ends[first_edges[i] + k] == i + 1:
+                cell_counts[i * width + k] = flow[first_edges[i] + k]
 
 
 @kernel

@@ -3,8 +3,9 @@
 import numpy as np
 
 from colligate.base.arrays import Floats, Ints
-from colligate.grammar.grammar import Grammar, Text
-from colligate.grammar.matcher import Lattice
+from colligate.grammar.grammar import Grammar
+from colligate.grammar.lattice import Lattice
+from colligate.grammar.text import Text
 
 _RESTARTS, _ROUNDS = 10, 30
 

@@ -13,11 +13,11 @@ from colligate.base.progress import track
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.spelling import Speller
 from colligate.grammar.analysis import CHEAPEST, analyse
-from colligate.grammar.constructs import distinct
-from colligate.grammar.grammar import Grammar, Text
-from colligate.grammar.matcher import Lattice
+from colligate.grammar.grammar import Grammar
+from colligate.grammar.lattice import Lattice
 from colligate.grammar.notation import Notation
 from colligate.grammar.selection import FINAL_SHARPNESS, savings
+from colligate.grammar.text import Text
 from colligate.grammar.wholeness import Parsed, wholeness
 
 _EXAMPLES = 3
@@ -34,7 +34,7 @@ class Entry(NamedTuple):
     whole: float | None
     """The share of its constructs that the parser takes for constituents; None if none was parsed."""
     examples: Sequence[str]
-    """Its commonest uses, as they were written."""
+    """Its commonest uses, or in a headed grammar its commonest constructs, as they were written."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,10 +59,10 @@ class Constructicon:
 def survey(grammar: Grammar, corpus: Corpus, parsed: Parsed | None, jobs: int | None) -> Constructicon:
     """Go over the corpus once more, to count, weigh and illustrate each construction."""
     text = Text.of(corpus, grammar.lexicon)
-    matches, used = _census(grammar, corpus, text, jobs)
-    while not all(used):  # the last pruning can leave a construction without a use
-        grammar = grammar.select(np.flatnonzero([bool(examples) for examples in used]))
-        matches, used = _census(grammar, corpus, text, jobs)
+    matches, uses, shown = _census(grammar, corpus, text, jobs)
+    while not all(shown):  # the last pruning can leave a construction without a use
+        grammar = grammar.select(np.flatnonzero([bool(examples) for examples in shown]))
+        matches, uses, shown = _census(grammar, corpus, text, jobs)
     expectation = grammar.expect(text, jobs, FINAL_SHARPNESS)
     bits = np.maximum(savings(replace(grammar, counts=expectation.counts), expectation.losses), 0)
     whole: Floats = wholeness(grammar, parsed, jobs) if parsed else np.full(len(bits), np.nan)
@@ -71,30 +71,31 @@ def survey(grammar: Grammar, corpus: Corpus, parsed: Parsed | None, jobs: int | 
 
     def entry(number: int) -> Entry:
         share = None if np.isnan(whole[number]) else round(float(whole[number]), 2)
-        examples = [example for example, _ in used[number].most_common(_EXAMPLES)]
-        return Entry(int(matches[number]), used[number].total(), round(bits[number]), share, examples)
+        examples = [example for example, _ in shown[number].most_common(_EXAMPLES)]
+        return Entry(int(matches[number]), int(uses[number]), round(bits[number]), share, examples)
 
     return Constructicon(grammar.select(order), [entry(number) for number in order])
 
 
 def _census(
     grammar: Grammar, corpus: Corpus, text: Text, jobs: int | None
-) -> tuple[Ints, list[Counter[str]]]:
-    """How many constructs each construction has, and the text of those that are used."""
-    speller = Speller(corpus)
+) -> tuple[Ints, Ints, list[Counter[str]]]:
+    """How many constructs each construction has, how many are used, and the text of its examples."""
+    speller, code = Speller(corpus), grammar.code
 
-    def work(lattice: Lattice, offset: int) -> tuple[Ints, Ints, list[str]]:
-        analysis = analyse(lattice, grammar.code, CHEAPEST)
-        chosen = np.flatnonzero(analysis.pieces + analysis.fillers)[::-1]
-        texts = speller.spans(lattice.starts[chosen] + offset, lattice.ends[chosen] + offset)
-        return lattice.constructions[distinct(lattice)], lattice.constructions[chosen], texts
+    def work(lattice: Lattice, offset: int) -> tuple[Ints, Ints, Ints, list[str]]:
+        analysis = analyse(lattice, code, CHEAPEST)
+        found, used = lattice.distinct(), np.flatnonzero(analysis.pieces + analysis.fillers)
+        shown = (found if lattice.headed else used)[::-1]  # the published objective pays for every construct
+        texts = speller.spans(lattice.starts[shown] + offset, lattice.ends[shown] + offset)
+        return lattice.constructions[found], lattice.constructions[used], lattice.constructions[shown], texts
 
-    matches = np.zeros(len(grammar.constructions), np.int64)
-    used = [Counter[str]() for _ in grammar.constructions]
-    for found, chosen, texts in track(
-        grammar.map(work, text, jobs), "Collecting examples", len(text.shards())
-    ):
+    matches, uses = np.zeros((2, len(grammar.constructions)), np.int64)
+    examples = [Counter[str]() for _ in grammar.constructions]
+    parts = track(grammar.map(work, text, jobs), "Collecting examples", len(text.shards()))
+    for found, used, shown, texts in parts:
         matches += np.bincount(found, minlength=len(matches))
-        for number, example in zip(chosen.tolist(), texts, strict=True):
-            used[number][example] += 1
-    return matches, used
+        uses += np.bincount(used, minlength=len(uses))
+        for number, example in zip(shown.tolist(), texts, strict=True):
+            examples[number][example] += 1
+    return matches, uses, examples

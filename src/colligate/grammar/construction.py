@@ -1,7 +1,7 @@
 """`Construction` and its slots."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 Level = Literal["idiom", "phrase", "full"]
 LEVELS: tuple[Level, ...] = get_args(Level)
@@ -29,7 +29,29 @@ class Category:
     number: int
 
 
-Slot = Words | WordClass | Category
+@dataclass(frozen=True, slots=True)
+class Tag:
+    """Filled by any word that is tagged so where it stands."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Domain:
+    """Filled by any word of a semantic domain."""
+
+    number: int
+
+
+Slot = Words | WordClass | Category | Tag | Domain
+
+
+class Head(NamedTuple):
+    """How an idiom or a phrase rule of a headed grammar stands in for one word."""
+
+    slot: int
+    """The one whose domain it takes."""
+    syntax: Tag | WordClass
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,3 +62,8 @@ class Construction:
     level: Level
     category: int | None = None
     """The category whose slots this can fill. A construction that has one holds no such slot itself."""
+    head: Head | None = None
+
+    @property
+    def is_filler(self) -> bool:
+        return self.category is not None or self.head is not None

@@ -7,8 +7,9 @@ import numpy as np
 
 from colligate.base.arrays import Ints, offsets_of, ranges
 from colligate.grammar.analysis import CHEAPEST, analyse
-from colligate.grammar.grammar import Grammar, Text
-from colligate.grammar.matcher import Lattice
+from colligate.grammar.grammar import Grammar
+from colligate.grammar.lattice import Lattice
+from colligate.grammar.text import Text
 
 
 class Constructs(NamedTuple):
@@ -34,7 +35,9 @@ def find_constructs(grammar: Grammar, text: Text, best: bool, jobs: int | None) 
         if best:
             chosen = np.flatnonzero(analyse(lattice, grammar.code, CHEAPEST).pieces)[::-1]
         else:
-            chosen = distinct(lattice)
+            chosen = lattice.distinct()
+            starts, ends = lattice.starts[chosen].astype(np.int64), lattice.ends[chosen]
+            chosen = chosen[np.argsort(starts << 32 | (ends - starts) << 24 | lattice.constructions[chosen])]
         constructions = lattice.constructions[chosen]
         first, last = first_slots[constructions], first_slots[constructions + 1]
         steps = np.repeat(lattice.path_offsets[chosen], last - first) + last_edges[ranges(first, last)]
@@ -43,11 +46,3 @@ def find_constructs(grammar: Grammar, text: Text, best: bool, jobs: int | None) 
         return Constructs(constructions, starts, ends, offsets_of(last - first), slot_ends)
 
     return grammar.map(work, text, jobs)
-
-
-def distinct(lattice: Lattice) -> Ints:
-    """One match for each construct, in order: two constituent slots may meet in more than one place."""
-    keys = (
-        lattice.starts.astype(np.int64) << 32 | (lattice.ends - lattice.starts) << 24
-    ) | lattice.constructions
-    return np.unique(keys, return_index=True)[1]

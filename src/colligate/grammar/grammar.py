@@ -7,37 +7,17 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from colligate.base.arrays import Floats, Ints, shards
-from colligate.base.threads import map_shards
-from colligate.corpus.corpus import Corpus
+from colligate.base.arrays import Floats, Ints
 from colligate.grammar.analysis import CHEAPEST, analyse
 from colligate.grammar.code import Code, Counts, estimate, unigram_counts
-from colligate.grammar.construction import Construction
-from colligate.grammar.labels import Labels
-from colligate.grammar.matcher import Lattice, Matcher
+from colligate.grammar.construction import MOST_SLOTS, Construction, Level, Slot, Words
+from colligate.grammar.labels import Labels, Paths
+from colligate.grammar.lattice import Lattice
+from colligate.grammar.matcher import Matcher
+from colligate.grammar.text import Text
 from colligate.lexicon.lexicon import Lexicon
 
 Result = TypeVar("Result")
-
-_SHARD_TOKENS = 1 << 14  # a lattice this long stays in the processor's cache
-
-
-class Text(NamedTuple):
-    """A corpus as a lexicon sees it."""
-
-    words: Ints
-    sentence_offsets: Ints
-
-    @classmethod
-    def of(cls, corpus: Corpus, lexicon: Lexicon) -> "Text":
-        return cls(lexicon.encode(corpus.forms)[corpus.tokens], corpus.sentence_offsets)
-
-    @property
-    def n_sentences(self) -> int:
-        return len(self.sentence_offsets) - 1
-
-    def shards(self) -> list[tuple[int, int]]:
-        return list(shards(self.sentence_offsets, _SHARD_TOKENS))
 
 
 class Expectation(NamedTuple):
@@ -54,9 +34,10 @@ class Grammar:
     counts: Counts
 
     @classmethod
-    def empty(cls, lexicon: Lexicon, sentences: int) -> "Grammar":
+    def empty(cls, lexicon: Lexicon, sentences: int, headed: bool = False) -> "Grammar":
         """The grammar without constructions, whose code is the unigram code."""
-        return cls(Labels(lexicon), (), unigram_counts(lexicon, sentences))
+        labels = Labels(lexicon, headed)
+        return cls(labels, (), unigram_counts(labels, sentences))
 
     @property
     def lexicon(self) -> Lexicon:
@@ -64,11 +45,42 @@ class Grammar:
 
     @cached_property
     def code(self) -> Code:
-        return estimate(self.counts, self.lexicon, self.constructions)
+        return estimate(self.counts, self.labels, self.constructions)
 
     @cached_property
     def matcher(self) -> Matcher:
         return Matcher(self.labels, self.constructions)
+
+    @cached_property
+    def alphabet(self) -> list[Slot]:
+        """The slots that candidates are made of: one for each label, and then one for each idiom."""
+        idioms = [self.labels.path(c) for c in self.constructions if c.level == "idiom"]
+        fused = [Words(tuple(self.lexicon.words[word] for word in idiom)) for idiom in idioms]
+        return [*self.labels.slots, *fused]
+
+    def paths(self, sequences: Ints) -> Paths:
+        """Of rows of indices into the alphabet, padded with -1."""
+        n = len(self.labels)
+        singles = Paths(np.arange(n + 1), np.arange(n))
+        return singles.plus(Paths.of(map(self.labels.of_slot, self.alphabet[n:]))).joined(sequences)
+
+    def sequences(self, constructions: Sequence[Construction]) -> Ints:
+        """Rows of indices into the alphabet, padded with -1."""
+        numbers = {slot: number for number, slot in enumerate(self.alphabet)}
+        rows = [
+            [numbers[slot] for slot in c.slots] + [-1] * (MOST_SLOTS - len(c.slots)) for c in constructions
+        ]
+        return np.array(rows, np.int32).reshape(-1, MOST_SLOTS)
+
+    def construction(self, sequence: Ints, level: Level) -> Construction:
+        return Construction(tuple(self.alphabet[slot] for slot in sequence.tolist() if slot >= 0), level)
+
+    def extended(self, candidates: Sequence[Construction], uses: Floats | float = 0) -> "Grammar":
+        """Add candidates as pieces, with a first guess at their use."""
+        added = np.zeros((len(candidates), self.labels.n_roles))
+        added[:, 0] = uses
+        counts = self.counts._replace(constructions=np.concatenate([self.counts.constructions, added]))
+        return Grammar(self.labels, [*self.constructions, *candidates], counts)
 
     def select(self, numbers: Ints) -> "Grammar":
         """Only these constructions, in this order."""
@@ -78,15 +90,7 @@ class Grammar:
     def map(
         self, function: Callable[[Lattice, int], Result], text: Text, jobs: int | None
     ) -> Iterator[Result]:
-        """Apply `function` to the lattice of each shard and the position that the shard starts at."""
-        matcher = self.matcher
-
-        def work(shard: tuple[int, int]) -> Result:
-            offsets = text.sentence_offsets[shard[0] : shard[1] + 1]
-            start = int(offsets[0])
-            return function(matcher.lattice(text.words[start : offsets[-1]], offsets - start), start)
-
-        return map_shards(work, text.shards(), jobs)
+        return self.matcher.map(function, text, jobs)
 
     def expect(self, text: Text, jobs: int | None, sharpness: float = CHEAPEST) -> Expectation:
         """What `text` costs under the code, and the choices that its analyses make."""
@@ -96,7 +100,7 @@ class Grammar:
         losses = np.zeros(len(uses))
         for analysis in self.map(lambda lattice, _: analyse(lattice, code, sharpness), text, jobs):
             bits += analysis.bits_after[0]
-            words += analysis.words
+            np.add.at(words.ravel(), analysis.cells, analysis.cell_counts)
             uses += analysis.constructions
             losses += analysis.losses
         return Expectation(float(bits), Counts(words, uses, text.n_sentences), losses)

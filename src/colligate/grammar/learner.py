@@ -8,13 +8,13 @@ import numpy as np
 
 from colligate.base.arrays import Bools, Floats, Ints
 from colligate.base.progress import task
-from colligate.corpus.characters import is_punctuation
 from colligate.grammar.analysis import CHEAPEST
-from colligate.grammar.candidates import Candidates, Floors, alphabet, grow
+from colligate.grammar.candidates import Candidates, Floors, grow
 from colligate.grammar.categories import categorise, contexts
 from colligate.grammar.construction import Construction, Level
-from colligate.grammar.grammar import Grammar, Text
-from colligate.grammar.selection import FINAL_SHARPNESS, extended, select
+from colligate.grammar.grammar import Grammar
+from colligate.grammar.selection import FINAL_SHARPNESS, select
+from colligate.grammar.text import Text
 from colligate.grammar.wholeness import Parsed, wholeness
 from colligate.lexicon.lexicon import RARE, Lexicon
 
@@ -57,21 +57,22 @@ class Learner:
         grammar = Grammar.empty(self.lexicon, self.text.n_sentences)
         allowed = self._allowed(grammar)
         allowed[grammar.labels.first_class :] = False
-        allowed[: grammar.labels.first_class] &= [not is_punctuation(word) for word in self.lexicon.words]
+        allowed[: len(grammar.labels)] &= ~grammar.labels.barriers
         with task("Learning idioms", 1 + len(_ROUND)) as advance:
             found = grow(grammar, self.text, allowed, Floors(self.settings.min_count, 0, 0), 1, self.jobs)
             cohesive = _cohesion(found, self.lexicon.counts) >= self.settings.min_cohesion
             return self._try(grammar, *self._best(grammar, found, "idiom", cohesive), advance)
 
     def phrase_rules(self, grammar: Grammar, parsed: Parsed | None, rng: np.random.Generator) -> Grammar:
-        """The second pass: runs of classes that the trees take for constituents, sorted into categories."""
+        """The second pass: runs of classes or tags that the trees take for constituents, in categories."""
         allowed = self._allowed(grammar)
         allowed[: grammar.labels.first_class] &= self._shares()[:, 1] >= 0.5
-        allowed[: grammar.labels.first_class] &= [not is_punctuation(word) for word in self.lexicon.words]
+        allowed[: len(grammar.labels)] &= ~grammar.labels.barriers
+        allowed[grammar.labels.first_domain : grammar.labels.first_tag] = False
         with task("Learning phrase rules", 1 + len(_ROUND)) as advance:
             found = self._grow(grammar, allowed)
             rules, uses = self._best(grammar, found, "phrase", spare=3)
-            whole = self._whole(extended(grammar, rules, uses), parsed)[len(grammar.constructions) :]
+            whole = self._whole(grammar.extended(rules, uses), parsed)[len(grammar.constructions) :]
             kept = np.flatnonzero(whole)[: self._room]
             grammar = self._try(grammar, [rules[number] for number in kept], uses[kept], advance)
         is_rule = np.array([c.level == "phrase" for c in grammar.constructions], bool)
@@ -105,12 +106,13 @@ class Learner:
 
     def _allowed(self, grammar: Grammar) -> Bools:
         """All slots but the rare-word symbol, and classes that are in effect a word or a finer class."""
-        allowed = np.ones(len(alphabet(grammar)), bool)
+        allowed = np.ones(len(grammar.alphabet), bool)
         lone = self._shares() >= _SAME_AS_ITS_WORD
         lone[RARE] = False
-        allowed[RARE] = allowed[grammar.labels.of_words[:, 1:][lone]] = False
+        classes = grammar.labels.of_words[:, 1:3]
+        allowed[RARE] = allowed[grammar.labels.none] = allowed[classes[lone]] = False
         # Each pair of a coarse and a fine class that share a word.
-        pairs = np.unique(grammar.labels.of_words[:, 1:], axis=0)
+        pairs = np.unique(classes, axis=0)
         twins = (np.bincount(pairs.ravel())[pairs] == 1).all(axis=1)
         allowed[pairs[twins, 0]] = False
         return allowed
@@ -123,12 +125,12 @@ class Learner:
         self, grammar: Grammar, found: Candidates, level: Level, wanted: Bools | bool = True, spare: int = 1
     ) -> tuple[list[Construction], Floats]:
         """The new candidates that promise most, with their expected use."""
-        slots, paths = alphabet(grammar), set(map(grammar.labels.path, grammar.constructions))
+        paths = set(map(grammar.labels.path, grammar.constructions))
         promise = found.gains - _SLOT_BITS * (found.slots >= 0).sum(axis=1)
         order = np.flatnonzero(wanted & (promise > 0))
         best: dict[int, Construction] = {}
         for number in order[np.argsort(-promise[order], kind="stable")]:
-            candidate = Construction(tuple(slots[s] for s in found.slots[number].tolist() if s >= 0), level)
+            candidate = grammar.construction(found.slots[number], level)
             if (path := grammar.labels.path(candidate)) not in paths:
                 paths.add(path)
                 best[number] = candidate
@@ -140,7 +142,7 @@ class Learner:
         self, grammar: Grammar, candidates: Sequence[Construction], uses: Floats, advance: Callable[[], None]
     ) -> Grammar:
         advance()
-        return select(extended(grammar, candidates, uses / 4), self.text, _ROUND, self.jobs, advance)
+        return select(grammar.extended(candidates, uses / 4), self.text, _ROUND, self.jobs, advance)
 
     def _whole(self, grammar: Grammar, parsed: Parsed | None) -> Bools:
         """Without trees, anything may be a phrase."""

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from colligate.grammar.construction import Category, Construction, Slot, WordClass, Words
+from colligate.grammar.construction import LEVELS, Category, Construction, Domain, Slot, Tag, WordClass, Words
 from colligate.grammar.grammar import Grammar
 
 _GLOSS_WORDS = 3
@@ -17,7 +17,7 @@ _PLAIN = re.compile(r"[^\s,:()<>\[\]\\'—][^,:()<>\[\]\\—]*")
 class Notation:
     def __init__(self, grammar: Grammar, glosses: Mapping[int, str]) -> None:
         """`glosses` hold a typical phrase of each category."""
-        self._grammar, self._glosses = grammar, glosses
+        self.grammar, self._glosses = grammar, glosses
 
     def write(self, construction: Construction) -> str:
         return f"[{' — '.join(map(self.slot, construction.slots))}]"
@@ -27,19 +27,28 @@ class Notation:
             case Words(words):
                 return _quoted(words)
             case WordClass(number):
-                members = self._grammar.lexicon.members[number][:_GLOSS_WORDS]
+                members = self.grammar.lexicon.members[number][:_GLOSS_WORDS]
                 return f"(c{number}: {', '.join(map(_gloss, members)) or 'rare words'})"
             case Category(number):
                 gloss = self._glosses.get(number)
                 return f"<C{number}: {_gloss(gloss)}>" if gloss else f"<C{number}>"
+            case Domain(number):
+                assert self.grammar.lexicon.domains
+                central = self.grammar.lexicon.domains.central[number][:_GLOSS_WORDS]
+                return f"(d{number}: {', '.join(map(_gloss, central))})"
+            case Tag(name):
+                return re.sub(r"\W", r"\\\g<0>", name)
 
     def id(self, construction: Construction) -> str:
         """Equal in two models just when the construction matches the same known words in both.
 
-        A class counts by its members and a category by its constructions, never by their numbers. The
-        leading letter keeps spreadsheets from taking an id for a number.
+        A class or a domain counts by its members and a category by its constructions, never by their
+        numbers. The leading letter keeps spreadsheets from taking an id for a number.
         """
-        return "k" + _digest([part for slot in construction.slots for part in self._content(slot)])[:10]
+        content = [part for slot in construction.slots for part in self._content(slot)]
+        if self.grammar.labels.headed:
+            content.append([construction.level, self._units[construction.level]])
+        return "k" + _digest(content)[:10]
 
     def _content(self, slot: Slot) -> Sequence[object]:
         match slot:
@@ -49,10 +58,31 @@ class Notation:
                 return [["class", self._classes[number]]]
             case Category(number):
                 return [["category", self._categories.get(number)]]
+            case Domain(number):
+                return [["domain", self._domains[number]]]
+            case Tag(name):
+                return [["tag", name]]
+
+    @cached_property
+    def _units(self) -> dict[str, str]:
+        """In a headed grammar, what a slot matches depends on the idioms and phrase rules before it."""
+        digests, content = dict[str, str](), list[str]()
+        for level in LEVELS:
+            digests[level] = _digest(sorted(content))
+            content += [
+                _digest([[self._content(slot) for slot in (*c.slots, c.head.syntax)], c.head.slot])
+                for c in self.grammar.constructions
+                if c.head and c.level == level
+            ]
+        return digests
+
+    @cached_property
+    def _domains(self) -> list[str]:
+        return [_digest(sorted(words)) for words in self.grammar.lexicon.domain_members]
 
     @cached_property
     def _classes(self) -> list[str]:
-        lexicon = self._grammar.lexicon
+        lexicon = self.grammar.lexicon
         members: list[list[str]] = [[] for _ in range(lexicon.n_classes)]
         for word, classes in sorted(zip(lexicon.words, lexicon.classes.tolist(), strict=True)):
             for number in classes:
@@ -62,7 +92,7 @@ class Notation:
     @cached_property
     def _categories(self) -> dict[int, str]:
         members: dict[int, list[str]] = {}
-        for construction in self._grammar.constructions:
+        for construction in self.grammar.constructions:
             if construction.category is not None:
                 members.setdefault(construction.category, []).append(self.id(construction))
         return {number: _digest(sorted(ids)) for number, ids in members.items()}

@@ -7,9 +7,21 @@ import numpy as np
 from colligate.base.parts import Part
 from colligate.grammar.code import Counts
 from colligate.grammar.constructicon import Constructicon, Entry
-from colligate.grammar.construction import LEVELS, Category, Construction, Slot, WordClass, Words
+from colligate.grammar.construction import (
+    LEVELS,
+    MOST_SLOTS,
+    Category,
+    Construction,
+    Domain,
+    Head,
+    Slot,
+    Tag,
+    WordClass,
+    Words,
+)
 from colligate.grammar.grammar import Grammar
 from colligate.grammar.labels import MOST_CATEGORIES, Labels
+from colligate.grammar.tabu.record import Record
 from colligate.lexicon.lexicon import Lexicon
 
 
@@ -20,26 +32,43 @@ def to_part(constructicon: Constructicon) -> Part:
             "slots": [_slot_data(slot) for slot in c.slots],
             "level": c.level,
             "category": c.category,
+            **({"head": [c.head.slot, _slot_data(c.head.syntax)]} if c.head else {}),
             **entry._asdict(),
         }
         for c, entry in zip(grammar.constructions, constructicon.entries, strict=True)
     ]
     counts = grammar.counts
     return Part(
-        {"sentences": counts.sentences, "constructions": records},
+        {"sentences": counts.sentences, "headed": grammar.labels.headed, "constructions": records},
         {"words": counts.words, "constructions": counts.constructions},
     )
 
 
 def from_part(part: Part, lexicon: Lexicon) -> Constructicon:
-    records = part.data["constructions"]
+    records, labels = part.data["constructions"], Labels(lexicon, bool(part.data.get("headed")))
     counts = Counts(
-        part.array("words", np.float64, (len(lexicon.words), 3)),
-        part.array("constructions", np.float64, (len(records), 2)),
+        part.array("words", np.float64, labels.of_cells.shape),
+        part.array("constructions", np.float64, (len(records), labels.n_roles)),
         max(int(part.data["sentences"]), 1),
     )
-    grammar = Grammar(Labels(lexicon), [_construction(record, lexicon) for record in records], counts)
+    grammar = Grammar(labels, [_construction(record, labels) for record in records], counts)
     return Constructicon(grammar, [Entry(*(record[name] for name in Entry._fields)) for record in records])
+
+
+def record_to_part(record: Record) -> Part:
+    control = [[_slot_data(slot) for slot in c.slots] for c in record.control]
+    data = {"passes": record.passes, "restarts": record.restarts, "control": control}
+    return Part(data, {"nats": np.array(record.nats)})
+
+
+def record_from_part(part: Part, grammar: Grammar) -> Record:
+    control = [
+        Construction(tuple(_slot(s, grammar.lexicon) for s in slots), "full")
+        for slots in part.data["control"]
+    ]
+    grammar.sequences([*control, *(c for c in grammar.constructions if c.level == "full")])  # as a check
+    passes, restarts = ([dict(row) for row in part.data[name]] for name in ("passes", "restarts"))
+    return Record(passes, restarts, part.array("nats", np.float64, (3,), below=100).tolist(), control)
 
 
 def _slot_data(slot: Slot) -> dict[str, Any]:
@@ -50,15 +79,30 @@ def _slot_data(slot: Slot) -> dict[str, Any]:
             return {"class": number}
         case Category(number):
             return {"category": number}
+        case Domain(number):
+            return {"domain": number}
+        case Tag(name):
+            return {"tag": name}
 
 
-def _construction(record: dict[str, Any], lexicon: Lexicon) -> Construction:
-    slots, category = tuple(_slot(data, lexicon) for data in record["slots"]), record["category"]
+def _construction(record: dict[str, Any], labels: Labels) -> Construction:
+    slots, category = tuple(_slot(data, labels.lexicon) for data in record["slots"]), record["category"]
     nests = any(isinstance(slot, Category) for slot in slots)
-    fits = category is None or (category in range(MOST_CATEGORIES) and not nests)
-    if len(slots) < 2 or record["level"] not in LEVELS or not fits or not record["examples"]:
+    fits = category is None or (category in range(MOST_CATEGORIES) and not nests and not labels.headed)
+    if (
+        not 2 <= len(slots) <= MOST_SLOTS
+        or record["level"] not in LEVELS
+        or not fits
+        or not record["examples"]
+    ):
         raise ValueError("a construction is malformed")
-    return Construction(slots, record["level"], category)
+    if not labels.headed or record["level"] == "full":
+        return Construction(slots, record["level"], category)
+    place, syntax = record["head"][0], _slot(record["head"][1], labels.lexicon)
+    fits = all(isinstance(slot, Words if record["level"] == "idiom" else Tag | WordClass) for slot in slots)
+    if not (fits and place in range(len(slots)) and isinstance(syntax, Tag | WordClass)):
+        raise ValueError("a head is malformed")
+    return Construction(slots, record["level"], head=Head(place, syntax))
 
 
 def _slot(data: dict[str, Any], lexicon: Lexicon) -> Slot:
@@ -69,4 +113,8 @@ def _slot(data: dict[str, Any], lexicon: Lexicon) -> Slot:
             return WordClass(number)
         case {"category": int(number)} if 0 <= number < MOST_CATEGORIES:
             return Category(number)
+        case {"domain": int(number)} if 0 <= number < lexicon.n_domains:
+            return Domain(number)
+        case {"tag": str(name)} if name in lexicon.tag_names:
+            return Tag(name)
     raise ValueError(f"the slot {data!r:.60} is unknown")

@@ -7,9 +7,19 @@ from dataclasses import replace
 import numpy as np
 
 from colligate.base.arrays import Floats
-from colligate.grammar.construction import MOST_SLOTS, Category, Construction, Slot, WordClass, Words
-from colligate.grammar.grammar import Grammar, Text
+from colligate.grammar.construction import (
+    MOST_SLOTS,
+    Category,
+    Construction,
+    Domain,
+    Slot,
+    Tag,
+    WordClass,
+    Words,
+)
+from colligate.grammar.grammar import Grammar
 from colligate.grammar.labels import MOST_CATEGORIES
+from colligate.grammar.text import Text
 
 FINAL_SHARPNESS = 3
 """Sharp enough to stand for the cheapest analysis, and soft enough to tell its lead over the next."""
@@ -24,9 +34,10 @@ def spelling_bits(grammar: Grammar) -> Floats:
     lexicon = grammar.lexicon
     word_bits = np.log2(lexicon.counts.sum() / np.maximum(lexicon.counts, 1)).tolist()
     class_bits, length_bits = math.log2(lexicon.n_classes), math.log2(MOST_SLOTS - 1)
+    # A word, an idiom, a class or a category, and perhaps a tag or a domain.
+    kind_bits = math.log2(4 + bool(lexicon.tags) + bool(lexicon.domains))
 
     def slot_bits(slot: Slot) -> float:
-        kind_bits = 2  # a word, an idiom, a class or a category
         match slot:
             case Words(words):
                 return (
@@ -36,6 +47,10 @@ def spelling_bits(grammar: Grammar) -> Floats:
                 return kind_bits + class_bits
             case Category():
                 return kind_bits + math.log2(MOST_CATEGORIES)
+            case Tag():
+                return kind_bits + math.log2(len(lexicon.tag_names))
+            case Domain():
+                return kind_bits + math.log2(lexicon.n_domains)
 
     def bits(construction: Construction) -> float:
         category_bits = 0 if construction.category is None else math.log2(MOST_CATEGORIES)
@@ -49,14 +64,6 @@ def spelling_bits(grammar: Grammar) -> Floats:
 def savings(grammar: Grammar, losses: Floats) -> Floats:
     """The bits that each construction saves, less what its share of probability costs the others."""
     return losses - math.log2(math.e) * grammar.counts.constructions.sum(axis=1)
-
-
-def extended(grammar: Grammar, candidates: Sequence[Construction], uses: Floats) -> Grammar:
-    """Add candidates as pieces, with a first guess at their use."""
-    counts = np.concatenate([grammar.counts.constructions, np.column_stack([uses, np.zeros(len(uses))])])
-    return Grammar(
-        grammar.labels, [*grammar.constructions, *candidates], grammar.counts._replace(constructions=counts)
-    )
 
 
 def select(

@@ -1,6 +1,7 @@
 """Constructions and their constructs as tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,18 +9,27 @@ from colligate.base.progress import track
 from colligate.base.tables import Table, table
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.spelling import BETWEEN, Speller
+from colligate.grammar.association import MEASURES, associations
 from colligate.grammar.constructicon import Constructicon
+from colligate.grammar.construction import Construction, Words
 from colligate.grammar.constructs import Constructs, find_constructs
-from colligate.grammar.grammar import Text
+from colligate.grammar.inheritance import parents
+from colligate.grammar.notation import Notation
+from colligate.grammar.text import Text
 
 
 def construction_table(constructicon: Constructicon) -> Table:
     constructions, entries = constructicon.grammar.constructions, constructicon.entries
+    ids, notation, above = constructicon.ids, constructicon.notation, parents(constructicon.grammar)
+    below: list[list[int]] = [[] for _ in above]
+    for child, numbers in enumerate(above):
+        for parent in numbers:
+            below[parent].append(child)
     return table(
         {
-            "id": constructicon.ids,
+            "id": ids,
             "level": [c.level for c in constructions],
-            "construction": [constructicon.notation.write(c) for c in constructions],
+            "construction": [notation.write(c) for c in constructions],
             "count": [entry.matches for entry in entries],
             "example": [entry.examples[0] for entry in entries],
             "more_examples": [BETWEEN.join(entry.examples[1:]) for entry in entries],
@@ -27,6 +37,30 @@ def construction_table(constructicon: Constructicon) -> Table:
             "uses": [entry.uses for entry in entries],
             "bits": [entry.bits for entry in entries],
             "whole": np.array([entry.whole for entry in entries], float),
+            "head": [notation.slot(c.head.syntax) if c.head else "" for c in constructions],
+            "parents": [" ".join(ids[number] for number in numbers) for numbers in above],
+            "children": [" ".join(ids[number] for number in numbers) for numbers in below],
+        }
+    )
+
+
+def association_table(
+    notation: Notation, constructions: Sequence[Construction], corpus: Corpus, jobs: int | None
+) -> Table:
+    grammar = notation.grammar
+    words = (
+        word for c in constructions for slot in c.slots if isinstance(slot, Words) for word in slot.words
+    )
+    labels = replace(grammar.labels, lexicon=grammar.lexicon.with_words(words))
+    text = Text.of(corpus, labels.lexicon)
+    counts, totals, values = associations(labels, grammar.constructions, constructions, text, jobs)
+    return table(
+        {
+            "id": [notation.id(c) for c in constructions],
+            "construction": [notation.write(c) for c in constructions],
+            "count": counts,
+            "tokens": totals,
+            **dict(zip(MEASURES, values.T, strict=True)),
         }
     )
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from colligate.base.arrays import Floats, Ints
 from colligate.corpus.spans import Spans
-from colligate.grammar.grammar import Grammar, Text
-from colligate.grammar.matcher import Lattice
+from colligate.grammar.grammar import Grammar
+from colligate.grammar.lattice import Lattice
+from colligate.grammar.text import Text
 
 
 class Parsed(NamedTuple):
@@ -22,14 +23,12 @@ def wholeness(grammar: Grammar, parsed: Parsed, jobs: int | None) -> Floats:
     starts, ends = parsed.constituents
     width = len(parsed.text.words) + 1
 
-    def work(lattice: Lattice, offset: int) -> tuple[Ints, Ints]:
+    def work(lattice: Lattice, offset: int) -> tuple[Ints, ...]:
         first, last = np.searchsorted(starts, [offset, offset + len(lattice.words)])
         known = (starts[first:last] - offset) * width + ends[first:last] - offset
-        whole = np.isin(lattice.starts.astype(np.int64) * width + lattice.ends, known)
-        n = len(grammar.constructions)
-        return np.bincount(lattice.constructions[whole], minlength=n), np.bincount(
-            lattice.constructions, minlength=n
-        )
+        found, n = lattice.distinct(), len(grammar.constructions)
+        whole = found[np.isin(lattice.starts[found].astype(np.int64) * width + lattice.ends[found], known)]
+        return tuple(np.bincount(lattice.constructions[matches], minlength=n) for matches in (whole, found))
 
     whole, found = sum(
         map(np.array, grammar.map(work, parsed.text, jobs)), np.zeros((2, len(grammar.constructions)))

@@ -1,9 +1,10 @@
-"""`Lexicon`: the words of a model, each with a coarse class and a fine one."""
+"""`Lexicon`: the words of a model, each with a coarse class, a fine one, and perhaps tags and a domain."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,19 @@ RARE = 0
 """The id of every word that learning saw less than twice."""
 
 
+class Tags(NamedTuple):
+    names: Sequence[str]
+    counts: Ints
+    """(words, tags)"""
+
+
+class Domains(NamedTuple):
+    of_words: Ints
+    """-1 for a word without a vector."""
+    central: Sequence[Sequence[str]]
+    """For each domain, the words that show best what it is."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Lexicon:
     words: Sequence[str]
@@ -26,6 +40,21 @@ class Lexicon:
     counts: Ints
     classes: Ints
     """(words, 2): the coarse and the fine class. They share one numbering, in which the coarse come first."""
+    tags: Tags | None = None
+    domains: Domains | None = None
+
+    @classmethod
+    def blank(cls) -> "Lexicon":
+        """For what needs no model. It knows no word."""
+        return cls([""], np.ones(1, np.int64), np.array([[0, 1]], np.int32))
+
+    @property
+    def tag_names(self) -> Sequence[str]:
+        return self.tags.names if self.tags else ()
+
+    @property
+    def n_domains(self) -> int:
+        return len(self.domains.central) if self.domains else 0
 
     @cached_property
     def n_classes(self) -> int:
@@ -52,14 +81,53 @@ class Lexicon:
                 members[number].append(word)
         return members
 
+    @cached_property
+    def domain_members(self) -> list[list[str]]:
+        """The words of each domain, commonest first."""
+        members: list[list[str]] = [[] for _ in range(self.n_domains + 1)]
+        for word, number in zip(self.words, self.domains.of_words if self.domains else (), strict=False):
+            members[number].append(word)
+        return members[:-1]
+
+    def with_tags(self, corpus: Corpus, names: Sequence[str]) -> "Lexicon":
+        """Count the tags that `corpus` gives each word."""
+        tags = corpus.layer("tag", names)
+        cells = (self.encode(corpus.forms)[corpus.tokens].astype(np.int64) * len(names) + tags)[tags >= 0]
+        counts = np.bincount(cells, minlength=len(self.words) * len(names))
+        return replace(self, tags=Tags(names, counts.reshape(len(self.words), len(names))))
+
+    def with_words(self, words: Iterable[str]) -> "Lexicon":
+        """Let a query name words that the model does not know. They keep the labels of a rare word."""
+        new = [word for word in dict.fromkeys(words) if word not in self.ids]
+        rows = np.append(np.arange(len(self.words)), np.full(len(new), RARE))
+        return Lexicon(
+            [*self.words, *new],
+            self.counts[rows],
+            self.classes[rows],
+            self.tags and self.tags._replace(counts=self.tags.counts[rows]),
+            self.domains and self.domains._replace(of_words=self.domains.of_words[rows]),
+        )
+
     def part(self) -> Part:
-        return Part({"words": list(self.words)}, {"counts": self.counts, "classes": self.classes})
+        part = Part({"words": list(self.words)}, {"counts": self.counts, "classes": self.classes})
+        if self.tags:
+            part.data["tags"], part.arrays["tags"] = list(self.tags.names), self.tags.counts
+        if self.domains:
+            part.data["domains"] = [list(words) for words in self.domains.central]
+            part.arrays["domains"] = self.domains.of_words
+        return part
 
     @classmethod
     def restore(cls, part: Part) -> "Lexicon":
-        words = part.strings("words")
+        words, tags, domains = part.strings("words"), None, None
         classes = part.array("classes", np.int32, (len(words), 2), below=2 * len(words))
-        return cls(words, part.array("counts", np.int64, (len(words),)), classes)
+        if "tags" in part.data:
+            names = part.strings("tags")
+            tags = Tags(names, part.array("tags", np.int64, (len(words), len(names))))
+        if "domains" in part.data:
+            central = [[str(word) for word in row] for row in part.data["domains"]]
+            domains = Domains(part.array("domains", np.int32, (len(words),), -1, len(central)), central)
+        return cls(words, part.array("counts", np.int64, (len(words),)), classes, tags, domains)
 
 
 def learn_lexicon(corpus: Corpus, jobs: int | None) -> Lexicon:

@@ -21,11 +21,14 @@ from colligate.base.errors import InputError
 from colligate.base.files import DRAFT_PREFIX, replacing, writing
 from colligate.base.parts import Part
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Each version only adds to the one before, so an older model is read as it is."""
 
 _FORMAT = "colligate model"
 _MANIFEST = "model.json"
-_PART_FILE = re.compile(r"(?:lexicon|parser|grammar|checkpoint)-([0-9a-f]{16})\.(?:json|safetensors)")
+_PART_FILE = re.compile(
+    r"(?:lexicon|tagger|parser|grammar|search|checkpoint)-([0-9a-f]{16})\.(?:json|safetensors)"
+)
 _LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
@@ -74,10 +77,10 @@ def read_folder(folder: Path) -> tuple[dict[str, Any], dict[str, Part]]:
         manifest = json.loads((folder / _MANIFEST).read_bytes())
         if manifest["format"] != _FORMAT:
             raise ValueError("it is not colligate's")
-        if manifest["format_version"] != FORMAT_VERSION:
+        if manifest["format_version"] not in range(1, FORMAT_VERSION + 1):
             raise InputError(
                 f"{folder} has format version {manifest['format_version']!r}, and this colligate reads "
-                f"version {FORMAT_VERSION}; upgrade colligate."
+                f"versions up to {FORMAT_VERSION}; upgrade colligate."
             )
         parts = {}
         for name, (data_file, array_file) in manifest["parts"].items():

@@ -2,8 +2,8 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -22,8 +22,12 @@ from colligate.evaluation.compression import compression
 from colligate.grammar import saving
 from colligate.grammar.constructicon import Constructicon
 from colligate.grammar.construction import LEVELS
-from colligate.grammar.tables import construct_tables, construction_table
+from colligate.grammar.query import read_constructions
+from colligate.grammar.tables import association_table, construct_tables, construction_table
+from colligate.grammar.tabu.record import Record
 from colligate.lexicon.lexicon import RARE, Lexicon
+from colligate.lexicon.tables import class_table, domain_table
+from colligate.lexicon.tagger import Tagger
 from colligate.model.folder import FORMAT_VERSION, checking, read_folder, write_folder
 from colligate.model.settings import Settings
 from colligate.parsing.neural.parser import TransformerParser
@@ -31,8 +35,6 @@ from colligate.parsing.neural.recipe import BACKBONES, STRUCTFORMER
 from colligate.parsing.parser import Parser
 from colligate.parsing.pcfg import PcfgParser
 from colligate.parsing.trees import dependency_trees, trees
-
-_CLASS_WORDS_SHOWN = 12
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,14 +46,19 @@ class Model:
     """The size of the corpus, and the plan that the effort stood for."""
     tokenizer: Tokenizer
     lexicon: Lexicon
+    tagger: Tagger | None
     parser: Parser | None
     constructicon: Constructicon | None
+    record: Record | None
+    """What the published learner measured."""
 
     def __repr__(self) -> str:
         return f"<Model: {self.summary()}>"
 
     def summary(self) -> str:
         sizes = [f"{len(self.lexicon.words) - 1:,} words in {self.lexicon.n_classes} classes"]
+        sizes += [f"{self.lexicon.n_domains} domains"] if self.lexicon.domains else []
+        sizes += ["a tagger"] if self.tagger else []
         sizes += ["a parser"] if self.parser else []
         sizes += [f"{len(self.constructicon.entries):,} constructions"] if self.constructicon else []
         return ", ".join(sizes)
@@ -111,34 +118,59 @@ class Model:
         self, texts: Texts, *, best: bool = False, jobs: int | None = None, **reading: Unpack[ReadingOptions]
     ) -> Iterator[Table]:
         """As `match`, in tables of a few hundred sentences each; always at least one."""
-        return construct_tables(self._constructicon(), self._read(texts, reading), best, jobs)
+        return construct_tables(self._constructicon(), self._tagged(texts, reading, jobs), best, jobs)
 
     def evaluate(self, texts: Texts, *, jobs: int | None = None, **reading: Unpack[ReadingOptions]) -> Table:
         """Bits a token under the unigram code, under the grammar, and under the grammar on shuffled words."""
-        return compression(
-            self._constructicon().grammar, self._read(texts, reading), self.settings.seed, jobs
-        )
+        grammar, corpus = self._constructicon().grammar, self._tagged(texts, reading, jobs)
+        return compression(grammar, self.record, corpus, self.settings.seed, jobs)
+
+    def associations(
+        self,
+        texts: Texts,
+        queries: str | Iterable[str] = (),
+        *,
+        jobs: int | None = None,
+        **reading: Unpack[ReadingOptions],
+    ) -> Table:
+        """The 30 association measures in `texts` of the constructions written as `queries`, or of all."""
+        notation = self._constructicon().notation
+        wanted = read_constructions(queries, notation.grammar) or notation.grammar.constructions
+        return association_table(notation, wanted, self._tagged(texts, reading, jobs), jobs)
+
+    def tag(self, texts: Texts, *, jobs: int | None = None, **reading: Unpack[ReadingOptions]) -> Table:
+        """A row for each sentence: its `doc`, and its `tokens` and their `tags` as lists."""
+        if self.tagger is None:
+            raise InputError("this model has no tagger; learn it from CoNLL-U, or with --tagger.")
+        corpus = self._tagged(texts, reading, jobs)
+        values, ids = corpus.layers["tag"]
+        tags = list(replace(corpus, forms=values, tokens=ids).sentences())
+        return table({"doc": corpus.sentence_documents(), "tokens": list(corpus.sentences()), "tags": tags})
+
+    def passes(self, restarts: bool = False) -> Table:
+        """What the published learner measured in each pass, or in each restart of each."""
+        from pandas import DataFrame
+
+        if self.record is None:
+            raise InputError("only the published learner has these figures; learn with --grammar tabu.")
+        return DataFrame(self.record.restarts if restarts else self.record.passes)
 
     def classes(self) -> Table:
         """The word classes, each with its commonest members."""
-        lexicon = self.lexicon
-        coarse = set(lexicon.classes[:, 0].tolist())
-        return table(
-            {
-                "class": [f"c{number}" for number in range(lexicon.n_classes)],
-                "level": ["coarse" if number in coarse else "fine" for number in range(lexicon.n_classes)],
-                "count": lexicon.class_counts,
-                "words": [len(members) for members in lexicon.members],
-                "commonest": [
-                    " ".join(members[:_CLASS_WORDS_SHOWN]) or "(rare words)" for members in lexicon.members
-                ],
-            }
-        )
+        return class_table(self.lexicon)
+
+    def domains(self) -> Table:
+        """The semantic domains, each with its central and its commonest members."""
+        if self.lexicon.domains is None:
+            raise InputError("this model has no semantic domains; learn it with --domains or --vectors.")
+        return domain_table(self.lexicon)
 
     def info(self) -> Table:
         """What the model holds, and how it was learned."""
         facts = {"format_version": FORMAT_VERSION, **asdict(self.settings)}
         facts |= {"words": len(self.lexicon.words) - 1, "classes": self.lexicon.n_classes}
+        facts |= {"domains": self.lexicon.n_domains, "tags": " ".join(self.lexicon.tag_names)}
+        facts |= {"language": self.tokenizer.locale}
         if self.constructicon:
             levels = Counter(c.level for c in self.constructicon.grammar.constructions)
             facts |= {"constructions": levels.total()} | {
@@ -152,6 +184,10 @@ class Model:
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the model whole or not at all. An older model there is replaced; anything else is refused."""
         parts = {"lexicon": self.lexicon.part()}
+        if self.tagger:
+            parts["tagger"] = self.tagger.part()
+        if self.record:
+            parts["search"] = saving.record_to_part(self.record)
         if self.parser:
             parts["parser"] = self.parser.part()
         if self.constructicon:
@@ -168,9 +204,9 @@ class Model:
         facts, parts = read_folder(Path(folder))
         with checking(Path(folder)):
             settings = saved_settings(Settings, facts["settings"])
-            rules = facts["tokenizer"]
-            tokenizer = Tokenizer(str(rules["locale"]), tuple(rules["abbreviations"]))
+            tokenizer = Tokenizer.restore(facts["tokenizer"])
             lexicon = Lexicon.restore(parts["lexicon"])
+            tagger = Tagger.restore(parts["tagger"], lexicon.tag_names) if lexicon.tags else None
             parser: Parser | None = None
             if settings.parser in BACKBONES:
                 parser = TransformerParser.restore(parts["parser"], device)
@@ -179,7 +215,11 @@ class Model:
             constructicon = (
                 None if settings.grammar == "none" else saving.from_part(parts["grammar"], lexicon)
             )
-            return cls(settings, dict(facts["learning"]), tokenizer, lexicon, parser, constructicon)
+            record = None
+            if constructicon and constructicon.grammar.labels.headed:
+                record = saving.record_from_part(parts["search"], constructicon.grammar)
+            learning = dict(facts["learning"])
+            return cls(settings, learning, tokenizer, lexicon, tagger, parser, constructicon, record)
 
     def _tags(self, corpus: Corpus) -> list[str]:
         return [f"T{n}" for n in self.lexicon.classes[self.lexicon.encode(corpus.forms), 1].tolist()]
@@ -191,8 +231,12 @@ class Model:
             )
         return self.constructicon
 
+    def _tagged(self, texts: Texts, options: ReadingOptions, jobs: int | None) -> Corpus:
+        corpus = self._read(texts, options)
+        return self.tagger.tag(corpus, self.lexicon, jobs) if self.tagger else corpus
+
     def _read(self, texts: Texts, options: ReadingOptions) -> Corpus:
-        corpus = read_corpus(texts, Reading(**options, tokenizer=self.tokenizer))
+        corpus = read_corpus(texts, Reading(**options, usual=self.tokenizer))
         unknown = (self.lexicon.encode(corpus.forms) == RARE)[corpus.tokens]
         if unknown.any():
             log.info("The model does not know %.1f%% of the tokens.", 100 * np.mean(unknown))

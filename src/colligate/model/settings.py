@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from colligate.base.errors import InputError, check_choice
 from colligate.grammar.learner import GrammarSettings
+from colligate.grammar.tabu.settings import TabuSettings
 from colligate.parsing.neural.recipe import BACKBONES
 
 
@@ -11,12 +12,17 @@ from colligate.parsing.neural.recipe import BACKBONES
 class Plan:
     sampled_tokens: int
     """The parser and the constructions learn from a random sample of sentences, if the corpus has more."""
+    tabu_tokens: int
+    """The same for the published learner, whose searches see only a small part of their sample."""
+    tagged_tokens: int
+    """The most that a tagger is trained on."""
     teachers: int
     steps: int
     """For each teacher; fewer on a small corpus."""
     parsed_tokens: int
     """How much is parsed to tell whole phrases from fragments."""
     grammar: GrammarSettings
+    tabu: TabuSettings = TabuSettings()  # noqa: RUF009 (frozen)
     transformer_length: float = 1.0
     """How long a transformer trains, as a multiple of its preset."""
     phrase_weight: float = 1.0
@@ -26,6 +32,8 @@ class Plan:
 PLANS = {
     "quick": Plan(
         sampled_tokens=500_000,
+        tabu_tokens=500_000,
+        tagged_tokens=100_000,
         teachers=4,
         steps=500,
         parsed_tokens=50_000,
@@ -33,10 +41,18 @@ PLANS = {
         transformer_length=0.2,
     ),
     "default": Plan(
-        sampled_tokens=3_000_000, teachers=6, steps=1500, parsed_tokens=300_000, grammar=GrammarSettings()
+        sampled_tokens=3_000_000,
+        tabu_tokens=5_000_000,
+        tagged_tokens=300_000,
+        teachers=6,
+        steps=1500,
+        parsed_tokens=300_000,
+        grammar=GrammarSettings(),
     ),
     "best": Plan(
         sampled_tokens=10_000_000,
+        tabu_tokens=30_000_000,
+        tagged_tokens=1_000_000,
         teachers=12,
         steps=3000,
         parsed_tokens=1_000_000,
@@ -55,7 +71,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         check_choice("parser", self.parser, ("pcfg", *BACKBONES, "none"))
-        check_choice("grammar", self.grammar, ("mdl", "none"))
+        check_choice("grammar", self.grammar, ("mdl", "tabu", "none"))
         check_choice("effort", self.effort, PLANS)
         if not isinstance(self.seed, int) or self.seed < 0:
             raise InputError(f"seed is {self.seed!r}; use a whole number from 0 up.")

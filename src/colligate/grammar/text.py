@@ -1,0 +1,46 @@
+"""`Text`: a corpus as a lexicon sees it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from colligate.base.arrays import Ints, offsets_of, ranges, shards
+from colligate.corpus.corpus import Corpus
+from colligate.lexicon.lexicon import Lexicon
+
+_SHARD_TOKENS = 1 << 14  # a lattice this long stays in the processor's cache
+
+
+class Text(NamedTuple):
+    words: Ints
+    sentence_offsets: Ints
+    tags: Ints | None = None
+    """If the lexicon has tags; -1 for a token without one."""
+
+    @classmethod
+    def of(cls, corpus: Corpus, lexicon: Lexicon) -> "Text":
+        tags = corpus.layer("tag", lexicon.tag_names) if lexicon.tags else None
+        return cls(lexicon.encode(corpus.forms)[corpus.tokens], corpus.sentence_offsets, tags)
+
+    @property
+    def n_sentences(self) -> int:
+        return len(self.sentence_offsets) - 1
+
+    def shards(self, tokens: int = _SHARD_TOKENS) -> list[tuple[int, int]]:
+        return list(shards(self.sentence_offsets, tokens))
+
+    def part(self, first: int, last: int) -> "Text":
+        """The sentences `[first, last)`."""
+        offsets = self.sentence_offsets[first : last + 1]
+        return self._at(slice(offsets[0], offsets[-1]), offsets - offsets[0])
+
+    def select(self, sentences: Ints) -> "Text":
+        starts, ends = self.sentence_offsets[sentences], self.sentence_offsets[sentences + 1]
+        return self._at(ranges(starts, ends), offsets_of(ends - starts))
+
+    def shuffled(self, seed: int) -> "Text":
+        """The same words with their tags in random order, in sentences of the same lengths."""
+        return self._at(np.random.default_rng(seed).permutation(len(self.words)), self.sentence_offsets)
+
+    def _at(self, positions: Ints | slice, offsets: Ints) -> "Text":
+        return Text(self.words[positions], offsets, None if self.tags is None else self.tags[positions])
