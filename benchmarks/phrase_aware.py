@@ -27,8 +27,8 @@ from phrase_aware_report import MASK_RATES, VARIANTS, plot_curves, plot_trees, t
 import colligate
 from colligate.base.files import replacing
 from colligate.base.threads import thread_count
+from colligate.corpus.formats.treebank import read_trees
 from colligate.corpus.sources import named_file
-from colligate.corpus.treebank import read_trees
 from colligate.evaluation.alignment import Placed, align
 from colligate.evaluation.protocols import PROTOCOLS
 from colligate.model.parsers import core_phrases
@@ -55,7 +55,7 @@ class Study:
         """Named after all that its results depend on."""
         o = self.options
         digest = hashlib.sha256(repr((self.recipe, o.protocol, o.tokenized)).encode())
-        digest.update(named_file(o.train).bytes() + named_file(o.gold).bytes())
+        digest.update(b"".join(chunk for path in (o.train, o.gold) for chunk in named_file(path).chunks()))
         folder = o.output / f"{self.recipe.backbone}-{digest.hexdigest()[:8]}"
         folder.mkdir(parents=True, exist_ok=True)
         return folder

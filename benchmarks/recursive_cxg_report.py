@@ -138,5 +138,6 @@ def plot(passes: pd.DataFrame, restarts: pd.DataFrame, results: dict[str, dict])
         ax=axes[5], rot=0, xlabel="", ylim=(0, 1.2), title="Share of its candidates that a search discards"
     )
     for ax in (*axes[:3], axes[5]):
-        ax.legend(ncols=3, loc="upper center", frameon=False)
+        names = [name.replace("_", " ") for name in ax.get_legend_handles_labels()[1]]
+        ax.legend(ax.get_legend_handles_labels()[0], names, ncols=2, loc="upper center", frameon=False)
     return figure

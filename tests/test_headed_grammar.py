@@ -9,6 +9,7 @@ import pytest
 from toy import text_of
 
 import colligate
+from colligate.base.columns import frame
 from colligate.grammar.analysis import CHEAPEST
 from colligate.grammar.association import associations
 from colligate.grammar.constructicon import survey
@@ -222,7 +223,7 @@ def test_the_published_pair_of_constructions(giving):
     parent = rows.loc["[NOUN — (d1: transfer) — (d0: animate) — NOUN]"]
     assert (child["parents"], child["children"]) == (parent["id"], "")
     assert (parent["parents"], parent["children"]) == ("", child["id"])
-    (matches,) = construct_tables(constructicon, corpus, False, 1)
+    (matches,) = construct_tables(constructicon, corpus, False, 1, frame)
     fillings = matches.groupby("id")["fillers"].agg(list)
     assert fillings[child["id"]] == ["Bill | gave | Peter | a hand"]
     assert fillings[parent["id"]] == ["Bill | gave | Peter | a hand", "Bill | sent | Peter | a package"]

@@ -7,8 +7,9 @@ import pytest
 import toy
 
 import colligate
-from colligate.lexicon.exchange import cluster
-from colligate.lexicon.lexicon import RARE, learn_lexicon
+from colligate.lexicon.exchange import cluster, count_pairs
+from colligate.lexicon.learning import learn_lexicon
+from colligate.lexicon.lexicon import RARE
 
 
 def likelihood(sentences, classes):
@@ -22,7 +23,7 @@ def likelihood(sentences, classes):
 @pytest.mark.parametrize("seed", range(8))
 def test_no_single_move_improves_the_classes(seed):
     sentences = toy.random_sentences(np.random.default_rng(seed), 12, 60, 6)
-    classes = cluster(*toy.text_of(sentences)[:2], np.zeros(12, np.int64), 4).tolist()
+    classes = cluster(count_pairs(*toy.text_of(sentences)[:2], 12), np.zeros(12, np.int64), 4).tolist()
     reached = likelihood(sentences, classes)
     for word in range(12):
         for other in range(4):
@@ -32,7 +33,9 @@ def test_no_single_move_improves_the_classes(seed):
 def test_parts_of_speech_are_recovered():
     words = [word for group in toy.WORDS.values() for word in group]
     sentences = [[words.index(word) for word in tree.words[:-1]] for tree in toy.trees(400)]
-    classes = cluster(*toy.text_of(sentences)[:2], np.zeros(len(words), np.int64), 12)
+    classes = cluster(
+        count_pairs(*toy.text_of(sentences)[:2], len(words)), np.zeros(len(words), np.int64), 12
+    )
     found = {frozenset(np.array(words)[classes == number].tolist()) for number in set(classes)}
     groups = [toy.WORDS[tag] for tag in "DAN"] + [
         toy.WORDS["V"] + toy.WORDS["P"]

@@ -12,8 +12,8 @@ import pytest
 
 import colligate
 from colligate import InputError
+from colligate.corpus.formats.treebank import read_trees
 from colligate.corpus.spelling import Speller
-from colligate.corpus.treebank import read_trees
 
 CLEAN = "A café menu\n\nThe cook didn't stay. She left at noon!\n"
 SENTENCES = [

@@ -6,7 +6,7 @@ from toy import binary_trees, spans_of
 
 import colligate
 from colligate import InputError
-from colligate.corpus.treebank import read_trees
+from colligate.corpus.formats.treebank import read_trees
 from colligate.parsing.distances import split_at_widest
 
 

@@ -14,7 +14,8 @@ from colligate import InputError
 from colligate.corpus.tokenizer import Tokenizer
 from colligate.lexicon import tagger as tagging
 from colligate.lexicon.domains import find_domains
-from colligate.lexicon.lexicon import Lexicon, learn_lexicon
+from colligate.lexicon.learning import learn_lexicon
+from colligate.lexicon.lexicon import Lexicon
 from colligate.lexicon.tagged import retokenized
 from colligate.lexicon.vectors import learn_vectors, read_vectors
 
@@ -58,7 +59,7 @@ def test_a_language_has_abbreviations_and_a_model_keeps_it(cli, tmp_path):
     assert cli("tokens", "-", "--language", "de", stdin="Frl. Weber kam. Sie ging.").out.count("\n") == 2
     assert "not a language code" in cli("tokens", "-", "--language", "Klingon").err
     colligate.learn(toy.prose(200), language="fr", grammar="none", output=tmp_path, **QUICK)
-    assert colligate.load(tmp_path).tokenizer == Tokenizer.of_language("fr")
+    assert colligate.load(tmp_path).tokenizer == Tokenizer().declaring("fr")
 
 
 FRENCH = """1\tL'\t_\tDET\t_\t_\t_\t_\t_\tSpaceAfter=No
@@ -83,7 +84,7 @@ FRENCH = """1\tL'\t_\tDET\t_\t_\t_\t_\t_\tSpaceAfter=No
 )
 def test_a_tagger_learns_from_tokens_as_plain_text_would_give_them(tmp_path, language, expected):
     corpus = retokenized(
-        colligate.read(write(tmp_path, "a.conllu", FRENCH * 2)), Tokenizer.of_language(language)
+        colligate.read(write(tmp_path, "a.conllu", FRENCH * 2)), Tokenizer().declaring(language)
     )
     names, ids = corpus.layers["tag"]
     assert [

@@ -12,7 +12,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from colligate.api.commands import associations as associations
+    from colligate.api.commands import documents as documents
     from colligate.api.commands import find_phrases as find_phrases
+    from colligate.api.commands import index as index
     from colligate.api.commands import learn as learn
     from colligate.api.commands import load as load
     from colligate.api.commands import read as read
@@ -33,7 +35,7 @@ if TYPE_CHECKING:
     from colligate.phrases.tagger import PhraseTagger as PhraseTagger
 
 _MODULES = {
-    "api.commands": ("associations", "find_phrases", "learn", "load", "read", "tokens"),
+    "api.commands": ("associations", "documents", "find_phrases", "index", "learn", "load", "read", "tokens"),
     "api.demo": ("addresses", "demo"),
     "base.errors": ("InputError",),
     "base.progress": ("show_progress",),

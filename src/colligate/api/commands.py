@@ -9,12 +9,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
+import numpy as np
+
 from colligate.base.processes import process_rank
 from colligate.base.progress import log
 from colligate.base.tables import Table, table
 from colligate.base.threads import thread_count
 from colligate.corpus.corpus import Corpus
-from colligate.corpus.reading import Reading, ReadingOptions, Texts, read_corpus
+from colligate.corpus.index import INDEX, write_index
+from colligate.corpus.joining import unique_names
+from colligate.corpus.options import Reading, ReadingOptions
+from colligate.corpus.reading import Texts, read_corpus
 from colligate.phrases.core import CorePhrases
 from colligate.phrases.tagger import PhraseTagger
 
@@ -24,9 +29,36 @@ if TYPE_CHECKING:
     from colligate.parsing.neural.presets import Config
 
 
-def read(texts: Texts, **reading: Unpack[ReadingOptions]) -> Corpus:
+def read(texts: Texts, *, jobs: int | None = None, **reading: Unpack[ReadingOptions]) -> Corpus:
     """Tokenise once. Everything that takes text also takes the result."""
-    return read_corpus(texts, Reading(**reading))
+    return read_corpus(texts, Reading(**reading, threads=jobs))
+
+
+def index(
+    texts: Texts,
+    output: str | os.PathLike[str],
+    *,
+    jobs: int | None = None,
+    **reading: Unpack[ReadingOptions],
+) -> Corpus:
+    """Tokenise once, and save the result as a folder that everything takes as a corpus."""
+    INDEX.check_target(Path(output))
+    write_index(corpus := read(texts, jobs=jobs, **reading), Path(output))
+    log.info("Saved the index %s.", output)
+    return corpus
+
+
+def documents(texts: Texts, **reading: Unpack[ReadingOptions]) -> Table:
+    """A row for each document, empty or not: its `doc`, `sentences` and `tokens`, and its metadata."""
+    corpus = read(texts, **reading)
+    sizes = {"sentences": corpus.document_offsets, "tokens": corpus.sentence_offsets[corpus.document_offsets]}
+    own = {"doc": corpus.documents} | {name: offsets[1:] - offsets[:-1] for name, offsets in sizes.items()}
+    fields = list(dict.fromkeys(field for row in corpus.metadata for field in row))
+    columns = (
+        np.fromiter((row.get(field) for row in corpus.metadata), object, len(corpus.metadata))
+        for field in fields
+    )
+    return table(dict(zip(unique_names([*own, *map(str, fields)]), [*own.values(), *columns], strict=True)))
 
 
 def tokens(texts: Texts, **reading: Unpack[ReadingOptions]) -> Table:
@@ -57,7 +89,8 @@ def associations(
     from colligate.lexicon.tagged import tag_names
 
     corpus = read(texts, **reading)
-    lexicon = Lexicon.blank().with_tags(corpus, names) if (names := tag_names(corpus)) else Lexicon.blank()
+    lexicon = Lexicon.blank(corpus.orthography)
+    lexicon = lexicon.with_tags(corpus, names) if (names := tag_names(corpus)) else lexicon
     grammar = Grammar.empty(lexicon, 1)
     return association_table(Notation(grammar, {}), read_constructions(queries, grammar), corpus, jobs)
 
@@ -90,24 +123,25 @@ def learn(
     `phrases` warm the parser up: `core`, `idioms`, `both`, `none`, a file, a list or a `PhraseTagger`.
     The arguments after it are for the two transformers; see docs/transformers.md.
     """
-    from colligate.model.folder import check_target
+    from colligate.model.folder import MODEL
     from colligate.model.labelling import Labelling
     from colligate.model.learning import learn_model
     from colligate.model.parsers import choose_parser
     from colligate.model.settings import PLANS, Settings
 
-    settings, options = Settings(parser=parser, grammar=grammar, effort=effort, seed=seed), Reading(**reading)
-    threads, plan, folder = thread_count(jobs), PLANS[effort], None if output is None else Path(output)
+    settings, options = (
+        Settings(parser=parser, grammar=grammar, effort=effort, seed=seed),
+        Reading(**reading, threads=thread_count(jobs)),
+    )
+    plan, folder = PLANS[effort], None if output is None else Path(output)
     labelling = Labelling.choose(grammar, tagger, domains, vectors, options.encoding)
     if process_rank():  # only here to help train the parser
         settings, folder, labelling = replace(settings, grammar="none"), None, Labelling()
     if folder is not None:
-        check_target(folder)
+        MODEL.check_target(folder)
     switches = {"preset": preset, "warm_up": warm_up, "masking": masking}
     choices = choose_parser(parser, plan, phrases, config, switches, device, folder, options.encoding)
-    model = learn_model(
-        read_corpus(texts, options), options.tokenizer, settings, plan, labelling, choices, threads
-    )
+    model = learn_model(read_corpus(texts, options), settings, plan, labelling, choices, options.jobs)
     if folder is not None:
         model.save(folder)
         log.info("Saved %s: %s.", output, model.summary())

@@ -64,6 +64,10 @@ def track(items: Iterable[Item], name: str, steps: int) -> Iterator[Item]:
             yield item
 
 
+def several(count: int, unit: str) -> str:
+    return f"{count:,} {unit}{'s' * (count != 1)}"
+
+
 def printable(text: str) -> str:
     """Spell out control characters, which a terminal would obey."""
     return text.translate({code: f"\\x{code:02x}" for code in [*range(0x20), *range(0x7F, 0xA0)]})

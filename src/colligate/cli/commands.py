@@ -1,6 +1,7 @@
 """The commands. Each parses its options, calls the library and prints."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -22,7 +23,7 @@ from colligate.cli.options import (
     Top,
     reads,
 )
-from colligate.cli.output import Destination, TableWriter, readable
+from colligate.cli.output import Destination, TableWriter, readable, render_columns
 
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -154,10 +155,33 @@ def tokens(
     """Show how text is read: a line of JSON for each sentence."""
     destination = Destination(output, corpus)
     text = colligate.read(corpus, **reading)
-    rows = zip(text.sentence_documents(), text.sentences(), strict=True)
+    rows = (
+        row for part in text.parts() for row in zip(part.sentence_documents(), part.sentences(), strict=True)
+    )
     destination.write_lines(
         json.dumps({"doc": doc, "tokens": words}, ensure_ascii=False) for doc, words in rows
     )
+
+
+@app.command()
+@reads
+def documents(
+    corpus: Corpora, output: Output = None, format: Format = None, top: Top = None, **reading: Any
+) -> None:
+    """List the documents that are read, with their sizes and metadata."""
+    TableWriter.to(output, format, top, corpus).write([colligate.documents(corpus, **reading)])
+
+
+@app.command()
+@reads
+def index(
+    corpus: Corpora,
+    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to save the index in.")],
+    jobs: Jobs = None,
+    **reading: Any,
+) -> None:
+    """Tokenise a corpus once. Every command takes the resulting folder as a corpus."""
+    colligate.index(corpus, output, jobs=jobs, **reading)
 
 
 @app.command()
@@ -184,7 +208,9 @@ def phrases(
     """List the phrases that recur within documents. Needs no model."""
     writer = TableWriter.to(output, format, top, [*corpus, *filter(None, [stop_words])])
     stop_list = (
-        colligate.read(stop_words, tokenized=True, encoding=reading["encoding"]).forms if stop_words else None
+        colligate.read(stop_words, tokenized=True, encoding=reading["encoding"], read_as="txt").forms
+        if stop_words
+        else None
     )
     tagger = colligate.CorePhrases(
         min_count=min_count, max_words=max_words, stop_words=stop_list, block=block, jobs=jobs
@@ -215,11 +241,12 @@ def parse(
     if conllu and draw:
         raise InputError("--draw draws brackets, and CoNLL-U holds dependencies; choose one.")
     loaded = colligate.load(model, device)
-    if conllu:
-        destination.write_lines(map(str, loaded.iter_dependencies(corpus, jobs=jobs, **reading)))
-    else:
-        trees = loaded.iter_parse(corpus, jobs=jobs, **reading)
-        destination.write_lines(f"{colligate.draw(tree)}\n" if draw else str(tree) for tree in trees)
+    render = partial(_tree_lines, draw)
+    destination.write(loaded.map_parse(render, corpus, dependencies=conllu, jobs=jobs, **reading))
+
+
+def _tree_lines(draw: bool, trees: list[Any]) -> bytes:
+    return "".join(f"{colligate.draw(tree)}\n\n" if draw else f"{tree}\n" for tree in trees).encode()
 
 
 @app.command()
@@ -316,6 +343,10 @@ def match(
     """Find a model's constructions in text."""
     writer = TableWriter.to(output, format, top, [model, *corpus])
     loaded = colligate.load(model)
+    if writer.format != "table" and top is None:
+        render = partial(render_columns, writer.format)
+        writer.write_rendered(loaded.map_match(render, corpus, best=best, jobs=jobs, **reading))
+        return
     parts = loaded.iter_match(corpus, best=best, jobs=jobs, **reading)
     if writer.format == "table":
         written = loaded.constructions().set_index("id")["construction"]

@@ -11,7 +11,7 @@ Corpora = Annotated[
     list[Path],
     Argument(
         metavar="CORPUS...",
-        help="Text, CoNLL-U or bracket files, folders, archives, or - for standard input.",
+        help="Files of text, tables, XML or trees; folders, archives or indexes; or - for standard input.",
     ),
 ]
 ModelFolder = Annotated[Path, Argument(metavar="MODEL", help="A folder that `colligate learn` wrote.")]
@@ -31,6 +31,10 @@ Top = Annotated[
 ]
 
 
+def _optional(metavar: str, help: str) -> object:
+    return Annotated[str | None, Option(metavar=metavar, help=help)]
+
+
 _READING = {
     "lines": (Annotated[bool, Option("--lines", help="Each line is one sentence.")], False),
     "paragraphs": (Annotated[bool, Option("--paragraphs", help="Each line is a paragraph.")], False),
@@ -40,11 +44,20 @@ _READING = {
         ],
         False,
     ),
-    "language": (
-        Annotated[str | None, Option(metavar="CODE", help="Split the clitics of en, de, es, fr or it.")],
+    "language": (_optional("CODE", "The locale. For en, de, es, fr and it, clitics are split too."), None),
+    "letters": (_optional("CHARACTERS", 'Characters that are letters, such as "\'7:".'), None),
+    "joiners": (
+        _optional("CHARACTERS", "Characters that belong to a word when inside it, such as '=-'."),
         None,
     ),
+    "case": (_optional("RULE", "How case counts: fold (the default), keep or turkish."), None),
     "encoding": (Encoding, "utf-8"),
+    "text_column": (
+        Annotated[str, Option(metavar="NAME", help="The column, field or element with the text.")],
+        "text",
+    ),
+    "read_as": (_optional("FORMAT", "The format of standard input or of a named file, such as csv."), None),
+    "scheduler": (_optional("ADDRESS", "Work on this Dask cluster."), None),
 }
 
 

@@ -1,14 +1,14 @@
 """Printing results: lines, tables to read, and tables as data."""
 
-import csv
 import io
 import math
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from rich.console import Console
 from rich.table import Column
@@ -20,6 +20,9 @@ from colligate.base.files import replacing, writing
 from colligate.base.progress import hide_progress, log, printable
 from colligate.base.tables import Table
 from colligate.cli.options import FormatName
+
+if TYPE_CHECKING:
+    from colligate.base.columns import Columns
 
 _READABLE_ROWS = 40
 _UNWRAPPED_WIDTH = 10_000
@@ -37,8 +40,7 @@ class Destination:
         if self.path is None or not self.path.is_file():
             return
         target = self.path.resolve()
-        inside = target.suffix.lower() not in _SUFFIXES
-        if any(target == (place := p.resolve()) or (inside and place in target.parents) for p in self.inputs):
+        if any(place.resolve() in (target, *target.parents) for place in self.inputs):
             raise InputError(
                 f"{self.path} is part of the input, so it is left alone; name another file with -o."
             )
@@ -53,9 +55,12 @@ class Destination:
             with replacing(self.path) as stream:
                 yield stream
 
-    def write_lines(self, lines: Iterable[str]) -> None:
+    def write(self, parts: Iterable[bytes]) -> None:
         with self.open() as stream:
-            stream.writelines(f"{line}\n".encode() for line in lines)
+            stream.writelines(parts)
+
+    def write_lines(self, lines: Iterable[str]) -> None:
+        self.write(f"{line}\n".encode() for line in lines)
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,14 +87,13 @@ class TableWriter:
         if self.format == "table":
             self._write_readable(parts, shown)
             return
-        with self.destination.open() as stream:
-            for number, part in enumerate(_first_rows(parts, self.top)):
-                text = (
-                    _jsonl(part)
-                    if self.format == "jsonl"
-                    else _delimited(part, self.format, header=not number)
-                )
-                stream.write(text.encode())
+        self.write_rendered(map(partial(render_table, self.format), _first_rows(parts, self.top)))
+
+    def write_rendered(self, parts: Iterable[tuple[bytes, bytes]]) -> None:
+        """Each part is a header and rows, and only the first header is written."""
+        self.destination.write(
+            rows if number else header + rows for number, (header, rows) in enumerate(parts)
+        )
 
     def _write_readable(self, parts: Iterable[Table], shown: Sequence[str] | None) -> None:
         from pandas import concat
@@ -109,7 +113,7 @@ def readable(frame: Table, wrap: bool) -> list[str]:
     """Aligned columns, wrapped to the terminal if asked."""
     numeric = set(frame.select_dtypes("number").columns)
     columns = [
-        Column(name, justify="right" if name in numeric else "left", overflow="fold")
+        Column(Text(printable(name)), justify="right" if name in numeric else "left", overflow="fold")
         for name in frame.columns
     ]
     grid = RichTable(*columns, box=None, pad_edge=False)
@@ -121,6 +125,8 @@ def readable(frame: Table, wrap: bool) -> list[str]:
 
 
 def _cell(value: object) -> str:
+    if value is None:
+        return ""
     if not isinstance(value, float):
         return printable(str(value))
     return "" if math.isnan(value) else f"{value:.{4 if abs(value) < 1 else 2}f}".rstrip("0").rstrip(".")
@@ -133,24 +139,20 @@ def _first_rows(parts: Iterable[Table], count: int | None) -> Iterator[Table]:
             return
 
 
-def _jsonl(frame: Table) -> str:
-    return frame.to_json(orient="records", lines=True, force_ascii=False) if len(frame) else ""
+def render_table(format: FormatName, rows: Table) -> tuple[bytes, bytes]:
+    if format == "jsonl":
+        return b"", rows.to_json(
+            orient="records", lines=True, force_ascii=False, double_precision=15
+        ).encode() if len(rows) else b""
+    from colligate.base.columns import columns_of
+
+    return render_columns(format, columns_of(rows))
 
 
-def _delimited(frame: Table, format: FormatName, header: bool) -> str:
-    buffer = io.StringIO()
-    writer = csv.writer(buffer, delimiter="\t" if format == "tsv" else ",", lineterminator="\n")
-    if header:
-        writer.writerow(frame.columns)
-    writer.writerows(zip(*(_fields(frame[name]) for name in frame.columns), strict=True))
-    return buffer.getvalue()
+def render_columns(format: FormatName, columns: "Columns") -> tuple[bytes, bytes]:
+    from colligate.base.columns import Strings, delimited, frame  # loads numba
 
-
-def _fields(column: Any) -> list[object]:
-    """A missing number is empty. Text that a spreadsheet would run as a formula gets an apostrophe first."""
-    cells = column.array.astype(object).tolist()
-    if column.dtype.kind == "f":
-        return [None if math.isnan(cell) else cell for cell in cells]
-    if column.dtype.kind == "O":
-        return [f"'{cell}" if cell and cell[0] in "=+-@\t\r" else cell for cell in cells]
-    return cells
+    if format == "jsonl":
+        return render_table(format, frame(columns))
+    delimiter = "\t" if format == "tsv" else ","
+    return delimited({name: Strings.of([name]) for name in columns}, delimiter), delimited(columns, delimiter)

@@ -2,6 +2,10 @@
 
 import re
 import unicodedata
+from dataclasses import dataclass
+from functools import cached_property
+
+from colligate.base.errors import InputError, check_choice
 
 # Unicode files these under punctuation, but they are read aloud as words.
 _SPOKEN_SIGNS = frozenset("#%&@§‰")
@@ -12,6 +16,9 @@ _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")  # left in text that was saved f
 _INVISIBLE = re.compile(r"[\xad\u061c\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 # These shape their neighbours, and are nothing when they stand alone.
 _JOINERS = "\u200c\u200d\ufe0e\ufe0f "
+_APOSTROPHES = {"'", "’"}
+_PLAIN_LETTER = "ʔ"  # it has no case, which would bear on where sentences end
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 PENN_BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 HYPHENS = frozenset("-‐‑")
@@ -22,7 +29,15 @@ def normalise(text: str) -> str:
 
     Character offsets count in this text.
     """
-    text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
+    return plain_spaces(line_feeds(unicodedata.normalize("NFC", text)))
+
+
+def line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def plain_spaces(text: str) -> str:
+    """No character moves."""
     return _SPACE.sub(" ", _COLOUR_CODE.sub(lambda code: " " * len(code[0]), text))
 
 
@@ -32,15 +47,63 @@ def visible(segment: str) -> str:
     return form if form.strip(_JOINERS) else ""
 
 
-def fold(form: str) -> str:
-    """The word that a token stands for: case and the shape of an apostrophe do not count."""
-    # Not `casefold`, which would also respell ß and ſ.
-    return PENN_BRACKETS.get(form.upper(), form).lower().replace("’", "'")
-
-
 def is_mark(character: str) -> bool:
     return character == "`" or (unicodedata.category(character)[0] == "P" and character not in _SPOKEN_SIGNS)
 
 
-def is_punctuation(form: str) -> bool:
-    return all(map(is_mark, fold(form)))
+@dataclass(frozen=True)
+class Orthography:
+    letters: str = ""
+    """Characters that are letters wherever they stand. One shape of the apostrophe brings in the other."""
+    joiners: str = ""
+    """Characters that are part of a word when they stand inside it."""
+    case: str = "fold"
+
+    def __post_init__(self) -> None:
+        check_choice("case", self.case, ("fold", "keep", "turkish"))
+        for name in ("letters", "joiners"):
+            typed = getattr(self, name)
+            if not isinstance(typed, str) or _SURROGATE.search(typed):
+                raise InputError(f"{name} is {typed!r}; give the characters side by side in one string.")
+            characters = set("".join(normalise(typed).split()))
+            object.__setattr__(
+                self,
+                name,
+                "".join(sorted(characters | (_APOSTROPHES if characters & _APOSTROPHES else set()))),
+            )
+
+    def fold(self, form: str) -> str:
+        """The word that a token stands for. The shape of an apostrophe does not count, nor as a rule case."""
+        word = PENN_BRACKETS.get(form.upper(), form).replace("’", "'")
+        if self.case == "turkish":
+            word = word.replace("I", "ı").replace("İ", "i")
+        return word if self.case == "keep" else word.lower()  # not `casefold`, which would respell ß and ſ
+
+    def is_punctuation(self, form: str) -> bool:
+        return all(map(self.is_mark, self.fold(form)))
+
+    def is_mark(self, character: str) -> bool:
+        return is_mark(character) and character not in self.letters
+
+    def masked(self, text: str) -> str:
+        """With a letter that ICU knows in the place of each declared one. No character moves."""
+        if self.letters:
+            text = self._letter.sub(_PLAIN_LETTER, text)
+        return self._joiner.sub(self._joined, text) if self.joiners else text
+
+    @cached_property
+    def _letter(self) -> re.Pattern[str]:
+        return re.compile("|".join(map(re.escape, self.letters)))
+
+    @cached_property
+    def _joiner(self) -> re.Pattern[str]:
+        return re.compile(f"(?:{'|'.join(map(re.escape, self.joiners))})++")
+
+    @staticmethod
+    def _joined(run: re.Match[str]) -> str:
+        sides = run.string[run.start() - 1 : run.start()] + run.string[run.end() : run.end() + 1]
+        inside = len(sides) == 2 and all(unicodedata.category(side)[0] in "LMN" for side in sides)
+        return _PLAIN_LETTER * len(run[0]) if inside else run[0]
+
+
+USUAL = Orthography()

@@ -1,5 +1,7 @@
 """`Corpus`: tokens as flat arrays, with the offsets of characters, sentences and documents."""
 
+import hashlib
+import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -7,13 +9,19 @@ from itertools import pairwise
 
 import numpy as np
 
-from colligate.base.arrays import Bools, Ints, offsets_of, ranges, rows_of, sample_rows
-from colligate.corpus.characters import fold, is_punctuation
+from colligate.base.arrays import Bools, Ints, offsets_of, ranges, rows_of, sample_rows, shards
+from colligate.base.progress import several
+from colligate.base.spool import chunks, counted, looked_up, piece
+from colligate.corpus.characters import Orthography
+from colligate.corpus.tokenizer import Tokenizer
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Corpus:
-    """Positions count tokens over the whole corpus. No sentence is empty; a document can be."""
+    """Positions count tokens over the whole corpus. No sentence is empty; a document can be.
+
+    In a large corpus the arrays of positions lie in files. `parts` walks it in bounded memory.
+    """
 
     forms: Sequence[str]
     """Each distinct token, as it was written."""
@@ -32,13 +40,28 @@ class Corpus:
     """For each document, what its source says about it."""
     layers: Mapping[str, tuple[Sequence[str], Ints]] = field(default_factory=dict)
     """Annotation that came with the tokens, such as `tag`: its values, and an index for each position."""
+    tokenizer: Tokenizer = Tokenizer()  # noqa: RUF009 (frozen)
+    was_cut: bool = False
+    """Whether `tokenizer` found any of the tokens. If not, they came with the text."""
 
     def __repr__(self) -> str:
         return f"<Corpus: {self.summary()}>"
 
     def summary(self) -> str:
-        sizes = {"document": len(self.documents), "sentence": self.n_sentences, "token": len(self.tokens)}
-        return ", ".join(f"{n:,} {unit}{'s' * (n != 1)}" for unit, n in sizes.items())
+        empty = np.count_nonzero(np.diff(self.document_offsets) == 0)
+        documents = several(len(self.documents), "document") + (f" ({empty:,} empty)" if empty else "")
+        return f"{documents}, {several(self.n_sentences, 'sentence')}, {several(len(self.tokens), 'token')}"
+
+    def fingerprint(self) -> str:
+        """Of all that learning sees."""
+        tags, tag_ids = self.layers.get("tag", ([], self.tokens[:0]))
+        written, written_ids = self.layers.get("written", ([], self.tokens[:0]))
+        digest = hashlib.sha256(json.dumps([self.forms, tags, written, repr(self.tokenizer)]).encode())
+        offsets = (self.sentence_offsets, self.document_offsets)
+        for array in (self.tokens, self.char_starts, self.char_ends, tag_ids, written_ids, *offsets):
+            for chunk in chunks(array):
+                digest.update(chunk.data)
+        return digest.hexdigest()
 
     def origin(self) -> str:
         """Where the text came from, for messages."""
@@ -52,21 +75,37 @@ class Corpus:
     def n_sentences(self) -> int:
         return len(self.sentence_offsets) - 1
 
+    @property
+    def orthography(self) -> Orthography:
+        return self.tokenizer.orthography
+
+    @cached_property
+    def form_counts(self) -> Ints:
+        return counted(self.tokens, len(self.forms))
+
+    @cached_property
+    def word_counts(self) -> Ints:
+        """For each form, its count, or 0 if it is punctuation."""
+        return self.form_counts * ~self._passing(self.orthography.is_punctuation)
+
     @cached_property
     def punctuation(self) -> Bools:
         """For each position, whether the token is a punctuation mark."""
-        return self.where(is_punctuation)
+        return self.where(self.orthography.is_punctuation)
 
     @cached_property
     def folded(self) -> tuple[list[str], Ints]:
         """The distinct words that the tokens stand for, sorted, and an index into them for each position."""
-        keys = [fold(form) for form in self.forms]
+        keys = [self.orthography.fold(form) for form in self.forms]
         ids = {word: number for number, word in enumerate(sorted(set(keys)))}
-        return list(ids), np.array([ids[word] for word in keys], np.int32)[self.tokens]
+        return list(ids), looked_up(np.array([ids[word] for word in keys], np.int32), self.tokens)
 
     def where(self, test: Callable[[str], bool]) -> Bools:
         """For each position, whether the token passes `test`."""
-        return np.fromiter(map(test, self.forms), bool, len(self.forms))[self.tokens]
+        return looked_up(self._passing(test), self.tokens)
+
+    def _passing(self, test: Callable[[str], bool]) -> Bools:
+        return np.fromiter(map(test, self.forms), bool, len(self.forms))
 
     def sentence_of(self, positions: Ints) -> Ints:
         return np.searchsorted(self.sentence_offsets, positions, side="right") - 1
@@ -85,18 +124,40 @@ class Corpus:
         """For each sentence, the name of its document."""
         return [self.documents[number] for number in rows_of(self.document_offsets).tolist()]
 
+    def part(self, first: int, last: int) -> "Corpus":
+        """The sentences `[first, last)` as a small corpus, with only their forms and documents."""
+        offsets = self.sentence_offsets[first : last + 1]
+        low, high = self.document_of(np.array([first, last - 1])) + np.arange(2) if last else (0, 0)
+        span = slice(offsets[0], offsets[-1])
+        used, tokens = np.unique(piece(self.tokens, span), return_inverse=True)
+        return replace(
+            self,
+            forms=[self.forms[form] for form in used.tolist()],
+            tokens=tokens.astype(np.int32),
+            char_starts=piece(self.char_starts, span),
+            char_ends=piece(self.char_ends, span),
+            sentence_offsets=offsets - offsets[0],
+            document_offsets=np.clip(self.document_offsets[low : high + 1], first, last) - first,
+            documents=self.documents[low:high],
+            metadata=self.metadata[low:high],
+            layers={},
+        )
+
+    def parts(self, tokens: int = 1 << 16) -> Iterator["Corpus"]:
+        return (self.part(*run) for run in shards(self.sentence_offsets, tokens))
+
     def select(self, sentences: Ints) -> "Corpus":
         """Only these sentences, given in rising order. Every document stays, if only as an empty one."""
         starts, ends = self.sentence_offsets[sentences], self.sentence_offsets[sentences + 1]
         positions = ranges(starts, ends)
         return replace(
             self,
-            tokens=self.tokens[positions],
-            char_starts=self.char_starts[positions],
-            char_ends=self.char_ends[positions],
+            tokens=piece(self.tokens, positions),
+            char_starts=piece(self.char_starts, positions),
+            char_ends=piece(self.char_ends, positions),
             sentence_offsets=offsets_of(ends - starts),
             document_offsets=np.searchsorted(sentences, self.document_offsets),
-            layers={name: (values, ids[positions]) for name, (values, ids) in self.layers.items()},
+            layers={name: (values, piece(ids, positions)) for name, (values, ids) in self.layers.items()},
         )
 
     def shuffled(self, seed: int) -> "Corpus":
@@ -109,10 +170,10 @@ class Corpus:
     def layer(self, name: str, values: Sequence[str], other: int = -1) -> Ints:
         """For each position, its index in `values`: -1 if it has no annotation, and `other` if another."""
         if name not in self.layers:
-            return np.full(len(self.tokens), -1, np.int32)
+            return np.broadcast_to(np.int32(-1), len(self.tokens))
         found, ids = self.layers[name]
         numbers = {"": -1, "_": -1} | {value: number for number, value in enumerate(values)}
-        return np.array([numbers.get(value, other) for value in found], np.int32)[ids]
+        return looked_up(np.array([numbers.get(value, other) for value in found], np.int32), ids)
 
     def sample(self, tokens: int, rng: np.random.Generator) -> "Corpus":
         """Random sentences, just enough of them to hold this many tokens."""

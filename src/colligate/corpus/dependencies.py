@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from colligate.corpus.characters import is_punctuation
+from colligate.corpus.characters import USUAL
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,7 +17,7 @@ class DependencyTree:
         """A line for each word. The tag is the XPOS, and the relation is only `root`, `punct` or `dep`."""
         lines = []
         for number, (word, tag, head) in enumerate(zip(self.words, self.tags, self.heads, strict=True), 1):
-            mark = is_punctuation(word)
+            mark = USUAL.is_punctuation(word)
             relation = "root" if not head else "punct" if mark else "dep"
             lines.append(
                 f"{number}\t{word}\t_\t{'PUNCT' if mark else 'X'}\t{tag}\t_\t{head}\t{relation}\t_\t_\n"

@@ -1,110 +1,141 @@
-"""`Document`, which every reader yields, and the packing of documents into a `Corpus`."""
+"""`Passage`, which every reader yields, and the packing of passages into arrays."""
 
 from array import array
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
-from colligate.base.arrays import Ints, offsets_of
+from colligate.base.arrays import Ints, offsets_of, ranges
 from colligate.base.errors import InputError
 from colligate.corpus.characters import normalise, visible
 from colligate.corpus.corpus import Corpus
+from colligate.corpus.tokenizer import MOST_SENTENCE_TOKENS, Layout, Tokenizer, too_long
 
 
 @dataclass(frozen=True, slots=True)
-class Document:
+class Passage:
+    """A document, or some whole sentences of a long one."""
+
     name: str
-    segments: Sequence[str]
-    """Tokens and the white space between them, which join to the normalised text."""
-    sentence_lengths: Sequence[int]
-    """Characters in each sentence, white space included, so that they add up to the text's."""
+    text: str | Sequence[Sequence[str]]
+    """Running text, or sentences of given tokens, whose text is taken to have one space after each."""
     metadata: Mapping[str, object] = field(default_factory=dict)
     layers: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """For each kind of annotation, a value for each token."""
+    """For each kind of annotation, a value for each given token."""
+    continues: bool = False
+    """Whether it belongs to the document of the passage before."""
+
+    @property
+    def size(self) -> int:
+        """Roughly, in characters."""
+        return len(self.text) if isinstance(self.text, str) else 6 * sum(map(len, self.text))
+
+
+class Packed(NamedTuple):
+    corpus: Corpus
+    """With a document for each passage."""
+    continued: Sequence[bool] = ()
+    lengths: Sequence[int] = ()
+    """The characters of each passage."""
 
 
 def given_token(token: str, place: str) -> str:
     """A token that its source has already cut out, and that must therefore be neither split nor lost."""
-    form = visible(normalise(token))
+    if token.isascii() and token.isprintable() and token and " " not in token:
+        return token
+    form = visible(normalise(encodable(token, place)))
     if not form:
         raise InputError(f"{place}: the token {token!r} is blank or invisible; remove or replace it.")
     return form
 
 
-def from_tokens(
-    name: str, sentences: Iterable[Sequence[str]], layers: Mapping[str, Sequence[str]] | None = None
-) -> Document:
-    """A document of given tokens. Its text is taken to have one space after each."""
-    segments: list[str] = []
-    lengths = []
-    for tokens in sentences:
-        segments += [segment for token in tokens for segment in (token, " ")]
-        lengths.append(sum(map(len, tokens)) + len(tokens))
-    return Document(name, segments, lengths, layers=layers or {})
+def encodable(text: str, place: str) -> str:
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise InputError(f"{place}, character {error.start}: a lone surrogate; decode it anew.") from None
+    return text
 
 
-def pack(documents: Iterable[Document]) -> Corpus:
-    segment_ids = _numbering()
-    segments, sentence_lengths = array("i"), array("q")
-    segment_offsets, names, metadata, layers = [0], [], [], []
-    for document in documents:
-        segments.extend(map(segment_ids.__getitem__, document.segments))
-        sentence_lengths.extend(document.sentence_lengths)
-        segment_offsets.append(len(segments))
-        names.append(document.name)
-        metadata.append(document.metadata)
-        layers.append(document.layers)
-
-    # Each distinct segment is looked at once; the rest is arithmetic.
-    form_ids = _numbering()
-    form_of = np.array([form_ids[form] if (form := visible(s)) else -1 for s in segment_ids], np.int32)
-    length_of = np.array([len(segment) for segment in segment_ids], np.int32)
-    ids = np.frombuffer(segments, np.int32)
-    chars = offsets_of(length_of[ids])
-    kept = np.flatnonzero(form_of[ids] >= 0)
-    starts = chars[kept]
-
-    token_offsets = np.searchsorted(kept, segment_offsets)
-    sentence_offsets = np.unique(np.searchsorted(starts, offsets_of(sentence_lengths)))
-    starts -= np.repeat(chars[segment_offsets[:-1]], np.diff(token_offsets))
-    return Corpus(
-        forms=list(form_ids),
-        tokens=form_of[ids[kept]],
-        char_starts=starts,
-        char_ends=starts + length_of[ids[kept]],
-        sentence_offsets=sentence_offsets,
-        document_offsets=np.searchsorted(sentence_offsets, token_offsets),
-        documents=_unique(names),
-        metadata=metadata,
-        layers={
-            name: _pack_layer([layer.get(name, ()) for layer in layers], token_offsets)
-            for name in sorted({name for layer in layers for name in layer})
-        },
-    )
-
-
-def _numbering() -> defaultdict[str, int]:
+def numbering() -> defaultdict[str, int]:
     return defaultdict(count().__next__)
 
 
-def _pack_layer(documents: Sequence[Sequence[str]], token_offsets: Ints) -> tuple[list[str], Ints]:
-    """Documents that lack the layer get the empty string."""
-    value_ids = _numbering()
+def pack(tokenizer: Tokenizer, layout: Layout, passages: Sequence[Passage]) -> Packed:
+    """The passages are all running text, or all given tokens.
+
+    No token spans a space, so each distinct stretch between spaces is tokenised once. The rest is arithmetic.
+    """
+    chunk_ids, chunks, chunk_offsets = numbering(), array("i"), [0]
+    sentence_lengths, lengths, running = array("q"), [], False
+    for passage in passages:
+        if running := isinstance(passage.text, str):
+            text, sentences = tokenizer.sentences(str(passage.text), layout)
+            chunks.extend(map(chunk_ids.__getitem__, text.replace("\n", " ").split(" ")))
+            sentence_lengths.extend([*sentences, 1])  # the last chunk too is taken to have a space after it
+        else:
+            sentences = [sum(map(len, tokens)) + len(tokens) for tokens in passage.text]
+            chunks.extend(chunk_ids[token] for tokens in passage.text for token in tokens)
+            sentence_lengths.extend(sentences)
+        lengths.append(sum(sentences))
+        chunk_offsets.append(len(chunks))
+
+    if running:
+        segments = tokenizer.segments("\n".join(chunk_ids), layout)
+    else:
+        segments = [segment for token in chunk_ids for segment in (token, " ")]
+    widths, ids = np.array([len(chunk) + 1 for chunk in chunk_ids], np.int64), np.frombuffer(chunks, np.int32)
+    forms, firsts, form_ids, insets, sizes = _tokens_of_chunks(segments, offsets_of(widths))
+    rows, counts = ranges(firsts[ids], firsts[ids + 1]), np.diff(firsts)[ids]
+    chars, token_offsets = offsets_of(widths[ids]), offsets_of(counts)[chunk_offsets]
+    starts = np.repeat(chars[:-1], counts) + insets[rows]
+
+    sentence_offsets = np.unique(np.searchsorted(starts, offsets_of(sentence_lengths)))
+    starts -= np.repeat(chars[chunk_offsets[:-1]], np.diff(token_offsets))
+    corpus = Corpus(
+        forms=forms,
+        tokens=form_ids[rows],
+        char_starts=starts,
+        char_ends=starts + sizes[rows],
+        sentence_offsets=sentence_offsets,
+        document_offsets=np.searchsorted(sentence_offsets, token_offsets),
+        documents=[passage.name for passage in passages],
+        metadata=[passage.metadata for passage in passages],
+        layers={
+            name: _pack_layer((passage.layers.get(name, ()) for passage in passages), token_offsets)
+            for name in sorted({name for passage in passages for name in passage.layers})
+        },
+        tokenizer=tokenizer,
+        was_cut=running and layout != "tokenized",
+    )
+    for document in corpus.document_of(np.flatnonzero(np.diff(sentence_offsets) > MOST_SENTENCE_TOKENS)):
+        raise InputError(too_long(corpus.documents[document], f"{MOST_SENTENCE_TOKENS:,} tokens"))
+    return Packed(corpus, [passage.continues for passage in passages], lengths)
+
+
+def _tokens_of_chunks(
+    segments: Sequence[str], chunk_starts: Ints
+) -> tuple[list[str], Ints, Ints, Ints, Ints]:
+    """The forms, and ragged rows of each chunk's tokens: their form, their start in it and their length."""
+    segment_ids, form_ids = numbering(), numbering()
+    ids = np.fromiter(map(segment_ids.__getitem__, segments), np.int32, len(segments))
+    form_of = np.array([form_ids[form] if (form := visible(s)) else -1 for s in segment_ids], np.int32)
+    lengths = np.array([len(segment) for segment in segment_ids], np.int32)[ids]
+    kept = np.flatnonzero(form_of[ids] >= 0)
+    starts = offsets_of(lengths)[kept]
+    firsts = np.searchsorted(starts, chunk_starts)
+    insets = starts - np.repeat(chunk_starts[:-1], np.diff(firsts))
+    return list(form_ids), firsts, form_of[ids[kept]], insets, lengths[kept]
+
+
+def _pack_layer(passages: Iterable[Sequence[str]], token_offsets: Ints) -> tuple[list[str], Ints]:
+    """Passages that lack the layer get the empty string."""
+    value_ids = numbering()
     ids = np.full(token_offsets[-1], value_ids[""], np.int32)
-    for start, values in zip(token_offsets.tolist(), documents, strict=False):
+    for start, values in zip(token_offsets.tolist(), passages, strict=False):
         ids[start : start + len(values)] = [value_ids[value] for value in values]
     return list(value_ids), ids
-
-
-def _unique(names: Sequence[str]) -> list[str]:
-    """A name that comes again becomes `name#2`, `name#3` and so on."""
-    taken, seen, result = set(names), Counter[str](), []
-    for name in names:
-        seen[name] += 1
-        while seen[name] > 1 and f"{name}#{seen[name]}" in taken:
-            seen[name] += 1
-        result.append(name if seen[name] == 1 else f"{name}#{seen[name]}")
-    return result

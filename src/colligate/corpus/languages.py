@@ -10,6 +10,7 @@ COMMON_ABBREVIATIONS = (
     "Capt Col Dr Dra Gen Gov Hon Hr Lt MM Maj Messrs Mlle Mme Mr Mrs Ms Mt Prof Rep Rev Sen Sgt Sig Sr Sra "
     "Srta St cf viz vs"
 )
+DOTLESS_I = ("tr", "az")
 _CODE = re.compile(r"[a-z]{2,3}(?:-[a-z0-9]{2,8})*")
 
 
@@ -54,8 +55,8 @@ LANGUAGES = {
 }
 
 
-def find_language(code: str) -> tuple[str, Language | None]:
-    """ICU's name for the locale, and the language's rules if there are any."""
+def find_language(code: str) -> tuple[str, Language]:
+    """ICU's name for the locale, and the language's rules. Only some languages have any."""
     typed = code.strip().lower().replace("_", "-")
     name, dash, region = typed.partition("-")
     for known, language in LANGUAGES.items():
@@ -65,4 +66,4 @@ def find_language(code: str) -> tuple[str, Language | None]:
         raise InputError(
             f"--language {code} is not a language code; use {', '.join(LANGUAGES)}, or another such as ja."
         )
-    return typed, None
+    return typed, Language("", "")

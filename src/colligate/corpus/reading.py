@@ -1,22 +1,25 @@
-"""From whatever the user has to a `Corpus`. A new format is one more entry in `READERS`."""
+"""From whatever the user has to a `Corpus`."""
 
-import io
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from colligate.base.errors import InputError
-from colligate.base.progress import log, track
-from colligate.corpus.conllu import read_conllu
+from colligate.base.progress import log, several
+from colligate.base.threads import spread
 from colligate.corpus.corpus import Corpus
-from colligate.corpus.document import Document, from_tokens, given_token, pack
-from colligate.corpus.languages import find_language
-from colligate.corpus.sources import PACKED_SUFFIXES, Source, find_sources
-from colligate.corpus.tokenizer import Layout, Tokenizer
-from colligate.corpus.treebank import read_trees
+from colligate.corpus.document import Packed, Passage, encodable, given_token, pack
+from colligate.corpus.files import READERS, Files
+from colligate.corpus.formats.rows import find_column
+from colligate.corpus.index import INDEX, read_index
+from colligate.corpus.joining import join
+from colligate.corpus.options import Reading
+from colligate.corpus.sources import PACKED_SUFFIXES
+from colligate.corpus.tokenizer import Tokenizer
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -25,99 +28,87 @@ Texts: TypeAlias = (
     "Corpus | DataFrame | str | os.PathLike[str] | Iterable[str | os.PathLike[str] | Sequence[str]]"
 )
 
-_SKIPPED_NAMES_SHOWN = 5
-
-
-class ReadingOptions(TypedDict, total=False):
-    """The keyword arguments of everything that reads text; `Reading` describes them."""
-
-    lines: bool
-    paragraphs: bool
-    tokenized: bool
-    encoding: str
-    text_column: str
-    language: str | None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Reading:
-    lines: bool = False
-    """Each line is one sentence."""
-    paragraphs: bool = False
-    """Each line is a paragraph."""
-    tokenized: bool = False
-    """Each line is one sentence, with white space between its tokens."""
-    encoding: str = "utf-8"
-    text_column: str = "text"
-    """The column of a data frame that holds the text, in any letter case."""
-    language: str | None = None
-    """Sets the locale and the abbreviations, and splits clitics."""
-    usual: Tokenizer = Tokenizer()  # noqa: RUF009 (frozen)
-    """The rules for what is not stated: a model's own."""
-
-    def __post_init__(self) -> None:
-        if self.paragraphs and (self.lines or self.tokenized):
-            raise InputError(
-                "--paragraphs lets a line hold many sentences, and --lines or --tokenized one; choose."
-            )
-        try:
-            io.TextIOWrapper(io.BytesIO(), self.encoding)
-        except LookupError:
-            raise InputError(f"--encoding {self.encoding} is unknown; try utf-8, cp1252 or utf-16.") from None
-        if self.language is not None:
-            find_language(self.language)
-
-    @cached_property
-    def tokenizer(self) -> Tokenizer:
-        return self.usual if self.language is None else Tokenizer.of_language(self.language)
-
-    def document(self, name: str, text: str) -> Document:
-        layout: Layout = "paragraphs" if self.paragraphs else "lines" if self.lines else "prose"
-        try:
-            return self.tokenizer.document(name, text, "tokenized" if self.tokenized else layout)
-        except UnicodeEncodeError as error:
-            raise InputError(
-                f"text {name}, character {error.start}: a lone surrogate; decode it anew."
-            ) from None
-
-
-Reader = Callable[[Source, Reading], Iterable[Document]]
-
-
-def _text(source: Source, reading: Reading) -> Iterable[Document]:
-    return [reading.document(source.name, source.text(reading.encoding))]
-
-
-def _conllu(source: Source, reading: Reading) -> Iterable[Document]:
-    return read_conllu(source.text(reading.encoding), source.name)
-
-
-def _treebank(source: Source, reading: Reading) -> Iterable[Document]:
-    """Only the words are passed on, so that learning cannot see the trees."""
-    trees = read_trees(source.text(reading.encoding), source.name)
-    return [from_tokens(source.name, (tree.words for _, tree in trees))]
-
-
-TREEBANK_SUFFIXES = (".mrg", ".ptb", ".trees")
-READERS: dict[str, Reader] = {
-    ".txt": _text,
-    ".conllu": _conllu,
-    **dict.fromkeys(TREEBANK_SUFFIXES, _treebank),
-}
+_BATCH_CHARACTERS, _BATCH_PASSAGES = 2 << 20, 20_000
 
 
 def read_corpus(texts: Texts, reading: Reading) -> Corpus:
     """Read paths, strings, token lists or a data frame."""
     if isinstance(texts, Corpus):
-        return texts
+        return _adopted(texts, "the corpus", reading)
+    files = Files(reading)
     if hasattr(texts, "iloc"):  # a data frame, or one column of it
-        documents = _rows(texts, reading)
+        corpus = join(_packed(_rows(texts, reading), reading), reading.tokenizer)
     else:
         items: list[Any] = [texts] if isinstance(texts, str | os.PathLike) else list(texts)
-        documents = _listed([*map(Path, items)] if all(map(_names_a_file, items)) else items, reading)
-    corpus = pack(documents)
-    log.info("Read %s.", corpus.summary())
+        corpus = _read_items([*map(Path, items)] if all(map(_names_a_file, items)) else items, files)
+    files.report()
+    log.info("Read %s%s.", f"{several(files.count, 'file')}: " if files.count else "", corpus.summary())
     return corpus
+
+
+def _read_items(items: Sequence[Any], files: Files) -> Corpus:
+    """A path gives its documents and a string is one. Token lists are the sentences of one document."""
+    reading = files.reading
+    if items and all(isinstance(item, list | tuple) for item in items):
+        sentences = [_given(tokens, f"sentence {number}") for number, tokens in enumerate(items)]
+        return join(_packed([Passage("0", sentences)], reading), reading.tokenizer)
+    indexes = {}
+    for number, item in enumerate(items):
+        if isinstance(item, os.PathLike) and INDEX.is_at(Path(item)):
+            indexes[number] = _adopted(read_index(Path(item)), str(item), reading)
+            files.reading = reading = replace(reading, usual=indexes[number].tokenizer)
+    if len(items) == len(indexes) == 1:
+        return indexes[0]
+
+    def parts() -> Iterator[Packed]:
+        for indexed, numbers in groupby(range(len(items)), indexes.__contains__):
+            if indexed:
+                yield from (Packed(indexes[number]) for number in numbers)
+            else:
+                yield from _packed((p for n in numbers for p in _passages(n, items, files)), reading)
+
+    return join(parts(), reading.tokenizer)
+
+
+def _passages(number: int, items: Sequence[Any], files: Files) -> Iterator[Passage]:
+    item = items[number]
+    if isinstance(item, str):
+        return files.reading.passages(str(number), encodable(item, f"text {number}"), {})
+    if isinstance(item, os.PathLike):
+        return files.passages(item, alone=len(items) == 1)
+    raise InputError(f"item {number} is {item!r:.40}; give paths and strings, or only lists of tokens.")
+
+
+def _packed(passages: Iterable[Passage], reading: Reading) -> Iterator[Packed]:
+    return spread(partial(pack, reading.tokenizer, reading.layout), _batches(passages), reading.jobs)
+
+
+def _batches(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
+    for _, alike in groupby(passages, lambda passage: isinstance(passage.text, str)):
+        batch, size = [], 0
+        for passage in alike:
+            batch.append(passage)
+            size += passage.size
+            if size >= _BATCH_CHARACTERS or len(batch) == _BATCH_PASSAGES:
+                yield batch
+                batch, size = [], 0
+        if batch:
+            yield batch
+
+
+def _adopted(corpus: Corpus, name: str, reading: Reading) -> Corpus:
+    """Text that is already tokenised keeps its rules, unless the options or the model ask for others."""
+    tokenizer: Tokenizer = reading.declared(
+        corpus.tokenizer if reading.usual == Tokenizer() else reading.usual
+    )
+    for option, found in corpus.tokenizer.cutting.items() if corpus.was_cut else ():
+        wanted = tokenizer.cutting[option]
+        if wanted != found and (wanted or getattr(reading, option) is not None):
+            raise InputError(
+                f"{name} was tokenised {f'with --{option} {found}' if found else f'without --{option}'}, and "
+                f"{wanted!r} is wanted here; give the text itself, or index it again with that option."
+            )
+    return corpus if tokenizer == corpus.tokenizer else replace(corpus, tokenizer=tokenizer)
 
 
 def _names_a_file(item: object) -> bool:
@@ -127,25 +118,11 @@ def _names_a_file(item: object) -> bool:
     """
     if not isinstance(item, str):
         return isinstance(item, os.PathLike)
-    lone_word = item.split() == [item] and any(map(str.isalnum, item)) and "://" not in item
-    looks_like_one = "/" in item or "\\" in item or item.lower().endswith((*READERS, *PACKED_SUFFIXES))
-    return os.path.exists(item) or (lone_word and looks_like_one)  # noqa: PTH110 (`Path` raises on a long text)
-
-
-def _listed(items: Sequence[Any], reading: Reading) -> Iterator[Document]:
-    """A path gives its documents and a string is one. Token lists are the sentences of one document."""
-    if items and all(isinstance(item, list | tuple) for item in items):
-        yield from_tokens("0", (_given(tokens, f"sentence {n}") for n, tokens in enumerate(items)))
-        return
-    for number, item in enumerate(items):
-        if isinstance(item, str):
-            yield reading.document(str(number), item)
-        elif isinstance(item, os.PathLike):
-            yield from _files(item, reading)
-        else:
-            raise InputError(
-                f"item {number} is {item!r:.40}; give paths and strings, or only lists of tokens."
-            )
+    lone_word = item.split(maxsplit=1) == [item] and any(map(str.isalnum, item)) and "://" not in item
+    looks_like_one = lone_word and (
+        "/" in item or "\\" in item or item.lower().endswith((*READERS, *PACKED_SUFFIXES))
+    )
+    return looks_like_one or os.path.exists(item)  # noqa: PTH110 (`Path` raises on a long text)
 
 
 def _given(tokens: Sequence[object], place: str) -> list[str]:
@@ -155,48 +132,15 @@ def _given(tokens: Sequence[object], place: str) -> list[str]:
     return [given_token(token, place) for token in strings]
 
 
-def _files(path: os.PathLike[str], reading: Reading) -> Iterator[Document]:
-    sources, skipped = [], []
-    for source in find_sources(path):
-        if source.suffix in READERS or (source.named and not source.suffix):
-            sources.append(source)
-        elif source.named:
-            source.bytes()  # a missing file is the likelier fault
-            raise InputError(
-                f"{source.name}: {source.suffix} is not among the formats read ({', '.join(READERS)}); "
-                "if it is plain text, rename it to .txt or pipe it in as -."
-            )
-        else:
-            skipped.append(source.name)
-    if not sources:
-        raise InputError(
-            f"{path} holds no file in a format that is read; give it {', '.join(READERS)} files."
-        )
-    if skipped:
-        more = ", ..." * (len(skipped) > _SKIPPED_NAMES_SHOWN)
-        log.warning(
-            "Skipped %d in other formats: %s%s", len(skipped), ", ".join(skipped[:_SKIPPED_NAMES_SHOWN]), more
-        )
-    for source in track(sources, "Reading", len(sources)):
-        yield from READERS.get(source.suffix, _text)(source, reading)
-
-
-def _rows(frame: Any, reading: Reading) -> Iterator[Document]:
+def _rows(frame: Any, reading: Reading) -> Iterator[Passage]:
     """A document a row, named by the index. The other columns are its metadata."""
     if frame.ndim == 1:
         frame = frame.to_frame(reading.text_column)
-    names = [name for name in frame.columns if name == reading.text_column]
-    names = names or [name for name in frame.columns if str(name).lower() == reading.text_column.lower()]
-    if len(names) != 1:
-        found = ", ".join(map(str, frame.columns))
-        raise InputError(
-            f"no single column is called {reading.text_column!r}; set text_column to one of {found}."
-        )
-    rows = zip(frame.index, frame[names[0]].isna(), frame.to_dict("records"), strict=True)
-    for name, missing, row in rows:
-        text = row.pop(names[0])
+    column = frame.columns[find_column("the data frame", list(frame.columns), reading.text_column)]
+    for name, missing, row in zip(frame.index, frame[column].isna(), frame.to_dict("records"), strict=True):
+        text = row.pop(column)
         if not missing and not isinstance(text, str | int | float):
             raise InputError(
                 f"row {name} holds a {type(text).__name__}, not text; pass paths or tokens in a plain list."
             )
-        yield replace(reading.document(str(name), "" if missing else str(text)), metadata=row)
+        yield from reading.passages(str(name), "" if missing else encodable(str(text), f"text {name}"), row)

@@ -6,38 +6,80 @@ import gzip
 import io
 import lzma
 import os
+import shutil
 import sys
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from colligate.base.errors import InputError
+from colligate.base.spool import Scratch
 
 _COMPRESSIONS: dict[str, Callable[[IO[bytes]], Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
-_TAR_SUFFIXES = (".tar", ".tgz", ".txz", ".tbz2")
-PACKED_SUFFIXES = (".zip", *_TAR_SUFFIXES, *_COMPRESSIONS)
+_COMPRESSIONS |= {".tgz": gzip.open, ".txz": lzma.open, ".tbz2": bz2.open}
+_ARCHIVES = (".zip", ".tar")
+PACKED_SUFFIXES = (*_ARCHIVES, *_COMPRESSIONS)
 # What damaged bytes raise. `zipfile` raises RuntimeError for a password or an unknown method.
-_DAMAGE = (
+UNPACKING_FAULTS = (
     EOFError,
     ValueError,
     RuntimeError,
     lzma.LZMAError,
     zlib.error,
     tarfile.TarError,
+    KeyError,  # a link to no member
     zipfile.BadZipFile,
 )
+METADATA = "metadata.csv"
+MOST_LINE_CHARACTERS = 50_000_000
+
 _DEEPEST_ARCHIVE = 8
+_FREE_BYTES, _MOST_EXPANSION = 8 << 20, 200
 _STANDARD_INPUT = "-"
 _BLOCK_BYTES = 1 << 20
 
 _Opener = Callable[[], AbstractContextManager[IO[bytes]]]
+
+
+@dataclass(slots=True)
+class Budget:
+    """How far one file on disk has been unpacked. Text shrinks to a third or a tenth; a bomb to nothing."""
+
+    name: str
+    packed: int = 0
+    unpacked: int = 0
+
+    def earn(self, size: int) -> None:
+        self.packed += size
+
+    def spend(self, size: int) -> None:
+        self.unpacked += size
+        if self.unpacked > _FREE_BYTES + _MOST_EXPANSION * self.packed:
+            raise InputError(
+                f"{self.name} unpacks to over {_MOST_EXPANSION} times its size, which is the limit; "
+                "if you trust it, unpack it first."
+            )
+
+
+class _Metered:
+    """A stream that reports how much is read from it."""
+
+    def __init__(self, stream: IO[bytes], report: Callable[[int], None]) -> None:
+        self._stream, self._report = stream, report
+
+    def read(self, size: int = -1) -> bytes:
+        self._report(len(data := self._stream.read(size)))
+        return data
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,43 +90,71 @@ class Source:
     opener: _Opener
     named: bool
     """Whether the user named this very file, and not just a folder or archive that holds it."""
+    budget: Budget
+    depth: int = 0
+    """The archives that it lies in."""
+
+    @property
+    def is_compressed(self) -> bool:
+        return PurePosixPath(self.name.lower()).suffix in _COMPRESSIONS
+
+    @property
+    def is_metadata(self) -> bool:
+        return _is_metadata(PurePosixPath(self.name).name)
 
     @property
     def suffix(self) -> str:
         """The extension that gives the format: in lower case, and under any compression."""
         path = PurePosixPath(self.name.lower())
-        return path.with_suffix("").suffix if path.suffix in _COMPRESSIONS else path.suffix
+        if path.suffix in (".tgz", ".txz", ".tbz2"):
+            return ".tar"
+        return path.with_suffix("").suffix if self.is_compressed else path.suffix
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        decompress = _COMPRESSIONS.get(PurePosixPath(self.name.lower()).suffix, nullcontext)
-        with _reading(self.name), self.opener() as packed, decompress(packed) as stream:
+        with _reading(self.name), self.opener() as opened:
+            stream: Any = _Metered(opened, self.budget.spend if self.depth else self.budget.earn)
+            if self.is_compressed:
+                stream = _Metered(
+                    _COMPRESSIONS[PurePosixPath(self.name.lower()).suffix](stream), self.budget.spend
+                )
             yield stream
 
-    def bytes(self) -> bytes:
+    @contextmanager
+    def seekable(self) -> Iterator[IO[bytes]]:
+        """A compressed stream or a pipe cannot go back, so it is copied."""
+        with self.open() as stream, Scratch() as copy:
+            if self.is_compressed or self.depth or not stream.seekable():
+                shutil.copyfileobj(stream, copy, _BLOCK_BYTES)
+                stream = copy
+            else:
+                self.budget.earn(stream.seek(0, os.SEEK_END))
+            stream.seek(0)
+            yield stream
+
+    def chunks(self) -> Iterator[bytes]:
         with self.open() as stream:
-            return stream.read()
+            yield from iter(partial(stream.read, _BLOCK_BYTES), b"")
 
     def blocks(self, encoding: str) -> Iterator[str]:
         """The text a part at a time, with line feeds for line ends and without a byte-order mark."""
         decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate=True)
         remedy, line, mark = "name its encoding with --encoding, such as cp1252 or utf-16", 1, "\ufeff"
-        with self.open() as stream:
-            for data in chain(iter(partial(stream.read, _BLOCK_BYTES), b""), [b""]):
-                try:
-                    text = decoder.decode(data, final=not data)
-                except UnicodeError as error:
-                    line += getattr(error, "object", b"").count(b"\n", 0, getattr(error, "start", 0))
-                    raise InputError(
-                        f"{self.name}, line {line}: the bytes are not {encoding}; {remedy}."
-                    ) from None
-                if (at := text.find("\0")) >= 0:
-                    line += text.count("\n", 0, at)
-                    raise InputError(
-                        f"{self.name}, line {line}: a zero byte is not text; remove it, or {remedy}."
-                    )
-                yield text.removeprefix(mark)
-                line, mark = line + text.count("\n"), ""
+        for data in chain(self.chunks(), [b""]):
+            try:
+                text = decoder.decode(data, final=not data)
+            except UnicodeError as error:
+                line += getattr(error, "object", b"").count(b"\n", 0, getattr(error, "start", 0))
+                raise InputError(
+                    f"{self.name}, line {line}: the bytes are not {encoding}; {remedy}."
+                ) from None
+            if (at := text.find("\0")) >= 0:
+                line += text.count("\n", 0, at)
+                raise InputError(
+                    f"{self.name}, line {line}: a zero byte is not text; remove it, or {remedy}."
+                )
+            yield text.removeprefix(mark)
+            line, mark = line + text.count("\n"), ""
 
     def lines(self, encoding: str) -> Iterator[str]:
         """Without their ends."""
@@ -95,6 +165,10 @@ class Source:
                 whole[0], unfinished = "".join([*unfinished, whole[0]]), []
             yield from whole
             unfinished.append(rest)
+            if sum(map(len, unfinished)) > MOST_LINE_CHARACTERS:
+                raise InputError(
+                    f"{self.name}: a line is past the limit of {MOST_LINE_CHARACTERS:,} characters; cut it."
+                )
         if any(unfinished):
             yield "".join(unfinished)
 
@@ -102,32 +176,26 @@ class Source:
         return "".join(self.blocks(encoding))
 
 
-def _opener(path: Path) -> _Opener:
-    return lambda: path.open("rb")
-
-
 def named_file(path: Path) -> Source:
-    return Source(str(path), _opener(path), named=True)
+    # A name in another encoding than the system's must still be printable.
+    name = os.fsencode(path.as_posix()).decode(errors="backslashreplace")
+    return Source(name, lambda: path.open("rb"), True, Budget(name))
 
 
-def find_sources(path: str | os.PathLike[str]) -> Iterator[Source]:
-    """The files at `path` in name order, through folders and archives, without hidden ones."""
+def find_files(path: os.PathLike[str]) -> list[Source]:
+    """The files at `path` in name order, without hidden ones. A folder's `metadata.csv` comes first."""
     if os.fspath(path) == _STANDARD_INPUT:
-        yield Source("stdin", lambda: nullcontext(sys.stdin.buffer), named=True)
-        return
-    root = Path(path)
-    with _reading(str(root)):
-        files = [(file, False) for file in _walk(root, set())] if root.is_dir() else [(root, True)]
-    for file, named in files:
-        # A name in another encoding than the system's must still be printable.
-        name = os.fsencode(file.as_posix()).decode(errors="backslashreplace")
-        yield from _unpack(Source(name, _opener(file), named), depth=0)
+        return [Source("stdin", lambda: nullcontext(sys.stdin.buffer), True, Budget("stdin"))]
+    with _reading(str(path)):
+        if not Path(path).is_dir():
+            return [named_file(Path(path))]
+        return [replace(named_file(file), named=False) for file in _walk(Path(path), set())]
 
 
 def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
     """Links are followed, each folder once."""
     seen.add(folder.resolve())
-    for entry in sorted(folder.iterdir()):
+    for entry in sorted(folder.iterdir(), key=lambda entry: _rank(entry.name)):
         if _is_hidden(entry.name):
             continue
         if not entry.is_dir():
@@ -136,41 +204,60 @@ def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
             yield from _walk(entry, seen)
 
 
-def _unpack(source: Source, depth: int) -> Iterator[Source]:
-    if source.suffix not in (".zip", *_TAR_SUFFIXES):
+def unpack(source: Source) -> Iterator[Source]:
+    """The file itself, or what it holds, in the order of a folder. Each is to be read before the next."""
+    if source.suffix not in _ARCHIVES:
         yield source
         return
-    if depth == _DEEPEST_ARCHIVE:
-        raise InputError(f"{source.name}: archives lie more than {depth} deep in one another; unpack them.")
-    stream = io.BytesIO(source.bytes())
-    with _reading(source.name):
-        members = _zip_members(stream) if source.suffix == ".zip" else _tar_members(stream)
-    for path, load in sorted(members, key=lambda member: member[0].parts):
-        if not any(map(_is_hidden, path.parts)):
-            yield from _unpack(Source(f"{source.name}/{path}", load, named=False), depth + 1)
+    if source.depth == _DEEPEST_ARCHIVE:
+        raise InputError(
+            f"{source.name}: archives lie more than {source.depth} deep in one another; unpack them."
+        )
+    with (
+        source.seekable() as stream,
+        (_zip_members if source.suffix == ".zip" else _tar_members)(stream, source) as members,
+    ):
+        for path, opener in sorted(members, key=lambda member: [*map(_rank, member[0].parts)]):
+            if not any(map(_is_hidden, path.parts)):
+                yield from unpack(
+                    Source(f"{source.name}/{path}", opener, False, source.budget, source.depth + 1)
+                )
 
 
-_Members = list[tuple[PurePosixPath, _Opener]]
+_Members = Iterator[list[tuple[PurePosixPath, _Opener]]]
 
 
-def _zip_members(stream: io.BytesIO) -> _Members:
-    archive = zipfile.ZipFile(stream)
-    files = [info for info in archive.infolist() if not info.is_dir()]
-    return [(PurePosixPath(info.filename.replace("\\", "/")), partial(archive.open, info)) for info in files]
+@contextmanager
+def _zip_members(stream: IO[bytes], source: Source) -> _Members:
+    with zipfile.ZipFile(stream) as archive:
+        files = [info for info in archive.infolist() if not info.is_dir()]
+        replace(source.budget).spend(sum(info.file_size for info in files))  # a refusal need not wait
+        yield [
+            (PurePosixPath(info.filename.replace("\\", "/")), partial(archive.open, info)) for info in files
+        ]
 
 
-def _tar_members(stream: io.BytesIO) -> _Members:
-    """Read in stored order, since a compressed stream cannot go back."""
-    members: _Members = []
-    with tarfile.open(fileobj=stream, errors="backslashreplace") as archive:
-        for info in archive:
-            if (info.isfile() or info.islnk()) and (file := archive.extractfile(info)):
-                members.append((PurePosixPath(info.name), partial(io.BytesIO, file.read())))
-    return members
+@contextmanager
+def _tar_members(stream: IO[bytes], source: Source) -> _Members:
+    with tarfile.open(fileobj=stream, mode="r:", errors="backslashreplace") as archive:
+        extract: Any = archive.extractfile
+        files = [info for info in archive if info.isfile() or info.islnk()]
+        replace(source.budget).spend(sum(info.size for info in files))
+        yield [(PurePosixPath(info.name), partial(extract, info)) for info in files]
+
+
+def _rank(name: str) -> tuple[bool, str]:
+    return not _is_metadata(name), name
+
+
+def _is_metadata(name: str) -> bool:
+    return name.lower() in (METADATA, *(METADATA + suffix for suffix in _COMPRESSIONS))
 
 
 def _is_hidden(name: str) -> bool:
-    return (name.startswith(".") and name != "..") or name == "__MACOSX"
+    return (
+        (name.startswith(".") and name != "..") or name == "__MACOSX" or name.startswith("~$")
+    )  # Office's lock files
 
 
 @contextmanager
@@ -179,7 +266,7 @@ def _reading(name: str) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (OSError, *_DAMAGE) as error:
+    except (OSError, *UNPACKING_FAULTS) as error:
         if isinstance(error, OSError) and error.strerror:
             raise InputError(f"{error.filename or name}: {error.strerror.lower()}; check the path.") from None
         reason = str(error).partition("\n")[0].rstrip(":")

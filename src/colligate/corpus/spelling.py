@@ -2,31 +2,30 @@
 
 import numpy as np
 
-from colligate.base.arrays import Bools, Ints, offsets_of
+from colligate.base.arrays import Bools, Ints
+from colligate.base.columns import Strings
 from colligate.base.kernels import kernel
 from colligate.corpus.corpus import Corpus
 
 BETWEEN = " | "
 _BETWEEN = np.frombuffer(BETWEEN.encode(), np.uint8)
-_SPACE, _LINE_FEED = b" \n"
+_SPACE = ord(" ")
 
 
 class Speller:
     def __init__(self, corpus: Corpus) -> None:
-        forms = [form.encode() for form in corpus.forms]
-        self._bytes = np.frombuffer(b"".join(forms), np.uint8)
-        self._form_offsets = offsets_of([len(form) for form in forms])
+        self._forms = Strings.of(corpus.forms)
         self._tokens = corpus.tokens
         self._spaced = corpus.char_starts != np.roll(corpus.char_ends, 1)
 
     def spans(self, starts: Ints, ends: Ints) -> list[str]:
-        return self.parts(starts, np.arange(len(starts) + 1), ends)
+        return self.column(starts, ends).decoded()
 
-    def parts(self, starts: Ints, part_offsets: Ints, part_ends: Ints) -> list[str]:
-        """Spans that are cut into parts, with `BETWEEN` at each cut. `part_ends` has a ragged row a span."""
-        spans = (np.ascontiguousarray(array, np.int64) for array in (starts, part_offsets, part_ends))
-        lines = _spell(self._bytes, self._form_offsets, self._tokens, self._spaced, *spans)
-        return lines.tobytes().decode().split("\n")[:-1]
+    def column(self, starts: Ints, ends: Ints, cuts: Ints | None = None) -> Strings:
+        """With `cuts`, each span has a ragged row of `ends`, and `BETWEEN` stands at all but its last."""
+        cuts = np.arange(len(starts) + 1) if cuts is None else cuts
+        spans = (np.ascontiguousarray(array, np.int64) for array in (starts, cuts, ends))
+        return Strings(*_spell(self._forms.pool, self._forms.offsets, self._tokens, self._spaced, *spans))
 
 
 @kernel
@@ -38,13 +37,12 @@ def _spell(
     starts: Ints,
     part_offsets: Ints,
     part_ends: Ints,
-) -> Ints:
-    """A line of UTF-8 for each span. No token holds a line feed."""
+) -> tuple[Ints, Ints]:
     size = 0
     for span in range(len(starts)):
         for position in range(starts[span], part_ends[part_offsets[span + 1] - 1]):
             size += form_offsets[tokens[position] + 1] - form_offsets[tokens[position]] + len(_BETWEEN)
-    out, n = np.empty(size, np.uint8), 0
+    out, offsets, n = np.empty(size, np.uint8), np.zeros(len(starts) + 1, np.int64), 0
     for span in range(len(starts)):
         part = part_offsets[span]
         for position in range(starts[span], part_ends[part_offsets[span + 1] - 1]):
@@ -59,6 +57,5 @@ def _spell(
             for i in range(form_offsets[tokens[position]], form_offsets[tokens[position] + 1]):
                 out[n] = pool[i]
                 n += 1
-        out[n] = _LINE_FEED
-        n += 1
-    return out[:n]
+        offsets[span + 1] = n
+    return out[:n], offsets

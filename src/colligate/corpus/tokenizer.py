@@ -1,19 +1,22 @@
 """Cutting running text into sentences and tokens, at ICU's breaks."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import Any, Literal
 
 from icu4py.breakers import SentenceBreaker, WordBreaker
 
-from colligate.base.progress import log
-from colligate.corpus.characters import normalise
-from colligate.corpus.document import Document
-from colligate.corpus.languages import COMMON_ABBREVIATIONS, LANGUAGES, find_language
+from colligate.base.errors import InputError
+from colligate.base.parts import saved_settings
+from colligate.corpus.characters import USUAL, Orthography, normalise, plain_spaces
+from colligate.corpus.languages import COMMON_ABBREVIATIONS, DOTLESS_I, find_language
 
 Layout = Literal["prose", "paragraphs", "lines", "tokenized"]
+
+MOST_SENTENCE_TOKENS, MOST_SENTENCE_CHARACTERS = 250_000, 5_000_000
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _RUN = re.compile(r"\S+|\s+")
@@ -32,33 +35,78 @@ class Tokenizer:
     abbreviations: tuple[str, ...] = tuple(COMMON_ABBREVIATIONS.split())
     proclitics: tuple[str, ...] = ()
     enclitics: tuple[str, ...] = ()
+    orthography: Orthography = USUAL
 
-    @classmethod
-    def of_language(cls, code: str) -> "Tokenizer":
-        locale, language = find_language(code)
+    def declaring(self, language: str | None = None, **spelling: str | None) -> "Tokenizer":
+        """These rules, but for what is given: a language, or any field of `Orthography`."""
+        stated = {name: value for name, value in spelling.items() if value is not None}
         if language is None:
-            known = ", ".join(LANGUAGES)
-            log.info("--language %s sets only the locale; clitics are known for %s.", code, known)
-            return cls(locale)
-        abbreviations = f"{COMMON_ABBREVIATIONS} {language.abbreviations}"
-        lists = (abbreviations, language.proclitics, language.enclitics)
-        return cls(locale, *(tuple(words.split()) for words in lists))
+            return replace(self, orthography=replace(self.orthography, **stated))
+        locale, rules = find_language(language)
+        if locale.partition("-")[0] in DOTLESS_I and self.orthography.case == "fold":
+            stated = {"case": "turkish"} | stated
+        lists = (f"{COMMON_ABBREVIATIONS} {rules.abbreviations}", rules.proclitics, rules.enclitics)
+        abbreviations, proclitics, enclitics = (tuple(words.split()) for words in lists)
+        return Tokenizer(locale, abbreviations, proclitics, enclitics, replace(self.orthography, **stated))
+
+    @property
+    def cutting(self) -> dict[str, str]:
+        """The options that decide where tokens end."""
+        return {
+            "language": self.locale,
+            "letters": self.orthography.letters,
+            "joiners": self.orthography.joiners,
+        }
 
     @classmethod
     def restore(cls, rules: Mapping[str, Any]) -> "Tokenizer":
-        lists: Any = {name: tuple(map(str, words)) for name, words in rules.items() if name != "locale"}
-        return cls(str(rules["locale"]), **lists)
+        lists = (
+            tuple(map(str, rules.get(name, ()))) for name in ("abbreviations", "proclitics", "enclitics")
+        )
+        orthography = saved_settings(Orthography, rules.get("orthography", {}))
+        return cls(str(rules["locale"]), next(lists), next(lists), next(lists), orthography)
 
-    def document(self, name: str, text: str, layout: Layout) -> Document:
+    def sentences(self, text: str, layout: Layout) -> tuple[str, list[int]]:
+        """The normalised text, and the characters in each of its sentences, white space included."""
         text = normalise(text)
-        if layout == "prose":
-            text = _unwrap(text)
-        segments = _RUN.findall(text) if layout == "tokenized" else self._segments(text)
-        if layout in ("lines", "tokenized"):
-            return Document(name, segments, [len(line) for line in _LINE.findall(text)])
-        return Document(name, segments, self._sentence_lengths(text))
+        return text, self._lengths(text, layout)
 
-    def _segments(self, text: str) -> list[str]:
+    def passages(self, name: str, blocks: Iterable[str], layout: Layout) -> Iterator[str]:
+        """The same text, cut anew so that no sentence is parted. There is at least one."""
+        text = ""
+        for block in blocks:
+            if text and block and (cut := self._last_break(text, layout)):
+                yield text[:cut]
+                text = text[cut:]
+            elif len(text) > MOST_SENTENCE_CHARACTERS:
+                raise InputError(too_long(name, f"{MOST_SENTENCE_CHARACTERS:,} characters"))
+            text += block
+        yield text
+
+    def segments(self, text: str, layout: Layout) -> list[str]:
+        """Tokens and the white space between them, which join to the normalised `text`."""
+        if layout == "tokenized":
+            return _RUN.findall(text)
+        masked = self.orthography.masked(text)
+        segments = self._broken(masked)
+        if masked == text:
+            return segments
+        return [text[start:end] for start, end in pairwise(accumulate(map(len, segments), initial=0))]
+
+    def _last_break(self, text: str, layout: Layout) -> int:
+        """ICU looks ahead, so the very last break that it finds may not survive more text."""
+        mark = "\n\n" if layout == "prose" else "\n"
+        if (at := text.rfind(mark)) >= 0:
+            return at + len(mark)
+        return sum(self._lengths(plain_spaces(text), layout)[:-2])
+
+    def _lengths(self, text: str, layout: Layout) -> list[int]:
+        if layout in ("lines", "tokenized"):
+            return [len(line) for line in _LINE.findall(text)]
+        text = self.orthography.masked(text)
+        return self._sentence_lengths(_unwrap(text) if layout == "prose" and "\n" in text else text)
+
+    def _broken(self, text: str) -> list[str]:
         """ICU would keep a clitic with its host, or part it from its apostrophe, so it never sees one."""
         if not self.proclitics and not self.enclitics:
             return list(WordBreaker(text, self.locale))
@@ -91,7 +139,7 @@ class Tokenizer:
 
     def _ends_in_abbreviation(self, sentence: str) -> bool:
         """A listed word, an initial (`J.`) or a run of them (`U.S.`, `e.g.`), inside a paragraph."""
-        found = _WORD_AND_STOP.search(sentence.rstrip(" ").rpartition(" ")[2][-_LONGEST_ABBREVIATION:])
+        found = _WORD_AND_STOP.search(sentence.rstrip(" ")[-_LONGEST_ABBREVIATION:].rpartition(" ")[2])
         if not found:
             return False
         word = found[1]
@@ -100,6 +148,13 @@ class Tokenizer:
         if len(word) == 1:
             return word.isupper() and word != "I"
         return word in self.abbreviations or (word.isupper() and word.capitalize() in self.abbreviations)
+
+
+def too_long(name: str, limit: str) -> str:
+    return (
+        f"{name}: a sentence runs past the limit of {limit}; mark where sentences end, with punctuation "
+        "or with a line each and --lines."
+    )
 
 
 def _unwrap(text: str) -> str:

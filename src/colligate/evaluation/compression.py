@@ -5,6 +5,7 @@ import math
 from colligate.base.errors import InputError
 from colligate.base.progress import track
 from colligate.base.tables import Table, table
+from colligate.base.threads import Jobs
 from colligate.corpus.corpus import Corpus
 from colligate.grammar.grammar import Grammar
 from colligate.grammar.tabu.record import Record
@@ -13,9 +14,7 @@ from colligate.grammar.text import Text
 _PUBLISHED = ("published", "published_shuffled", "published_random")
 
 
-def compression(
-    grammar: Grammar, record: Record | None, corpus: Corpus, seed: int, jobs: int | None
-) -> Table:
+def compression(grammar: Grammar, record: Record | None, corpus: Corpus, seed: int, jobs: Jobs) -> Table:
     """Each sentence pays for its cheapest analysis and for its end. The grammar itself is not charged.
 
     With a `record`, the published description length follows, which has its own baseline and counts units.

@@ -2,16 +2,18 @@
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from colligate.base.errors import InputError, check_choice
 from colligate.base.tables import Table, table
-from colligate.corpus.conllu import read_dependencies
 from colligate.corpus.dependencies import DependencyTree
-from colligate.corpus.reading import TREEBANK_SUFFIXES, Reading
-from colligate.corpus.sources import find_sources
+from colligate.corpus.files import TREEBANK_SUFFIXES
+from colligate.corpus.formats.conllu import read_dependencies
+from colligate.corpus.formats.treebank import read_trees
+from colligate.corpus.options import Reading
+from colligate.corpus.sources import find_files, unpack
 from colligate.corpus.tree import Tree
-from colligate.corpus.treebank import read_trees
 from colligate.evaluation.alignment import Placed
 from colligate.evaluation.attachment import attachment_scores
 from colligate.evaluation.brackets import bracket_scores
@@ -53,7 +55,7 @@ def _load(trees: Trees, role: str, encoding: str, dependencies: bool) -> list[Pl
     placed: list[Placed[Any]] = []
     if isinstance(trees, str | os.PathLike):
         role, encoding = os.fspath(trees), Reading(encoding=encoding).encoding
-        for source in find_sources(trees):
+        for source in (source for file in find_files(Path(trees)) for source in unpack(file)):
             if source.named or source.suffix in _SUFFIXES:
                 conllu = source.suffix == ".conllu" if source.suffix in _SUFFIXES else dependencies
                 found = (read_dependencies if conllu else read_trees)(source.text(encoding), source.name)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from colligate.base.arrays import Floats, Ints
+from colligate.base.threads import Jobs
 from colligate.grammar.construction import LEVELS, MOST_SLOTS, Construction, Slot
 from colligate.grammar.labels import Labels, Paths
 from colligate.grammar.lattice import Lattice
@@ -82,7 +83,7 @@ def associations(
     known: Sequence[Construction],
     constructions: Sequence[Construction],
     text: Text,
-    jobs: int | None,
+    jobs: Jobs,
 ) -> tuple[Ints, Ints, Floats]:
     """The count of each construction in `text`, the tokens that it is counted among, and its measures.
 
@@ -105,7 +106,7 @@ def _in_one_pass(
     fillers: Sequence[Construction],
     constructions: Sequence[Construction],
     text: Text,
-    jobs: int | None,
+    jobs: Jobs,
 ) -> tuple[Ints, int, Floats]:
     """All the parts are gathered first, so that the text is read once."""
     numbers = dict[Slot, int]()

@@ -11,6 +11,7 @@ import numpy as np
 
 from colligate.base.arrays import Bools, Floats, Ints
 from colligate.base.kernels import kernel
+from colligate.base.threads import Jobs
 from colligate.grammar.analysis import analyse
 from colligate.grammar.grammar import Grammar
 from colligate.grammar.growth import Grown, Growth, Occurrences
@@ -39,7 +40,7 @@ class Floors(NamedTuple):
 
 
 def grow(
-    grammar: Grammar, text: Text, allowed: Bools, floors: Floors, sharpness: float, jobs: int | None
+    grammar: Grammar, text: Text, allowed: Bools, floors: Floors, sharpness: float, jobs: Jobs
 ) -> Candidates:
     """Every sequence of the `allowed` slots of the alphabet that clears the floors."""
     code = grammar.code

@@ -3,6 +3,7 @@
 import numpy as np
 
 from colligate.base.arrays import Floats, Ints
+from colligate.base.threads import Jobs
 from colligate.grammar.grammar import Grammar
 from colligate.grammar.lattice import Lattice
 from colligate.grammar.text import Text
@@ -10,7 +11,7 @@ from colligate.grammar.text import Text
 _RESTARTS, _ROUNDS = 10, 30
 
 
-def contexts(grammar: Grammar, text: Text, numbers: Ints, jobs: int | None) -> Floats:
+def contexts(grammar: Grammar, text: Text, numbers: Ints, jobs: Jobs) -> Floats:
     """For these constructions, counts of the fine class before each construct and of the one after it."""
     edge = grammar.lexicon.n_classes
     before = np.append(edge, grammar.lexicon.classes[text.words, 1])

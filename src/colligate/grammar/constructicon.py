@@ -2,17 +2,19 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from colligate.base.arrays import Floats, Ints
 from colligate.base.progress import track
+from colligate.base.threads import Jobs
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.spelling import Speller
 from colligate.grammar.analysis import CHEAPEST, analyse
+from colligate.grammar.code import Code
 from colligate.grammar.grammar import Grammar
 from colligate.grammar.lattice import Lattice
 from colligate.grammar.notation import Notation
@@ -56,15 +58,16 @@ class Constructicon:
         return [self.notation.id(construction) for construction in self.grammar.constructions]
 
 
-def survey(grammar: Grammar, corpus: Corpus, parsed: Parsed | None, jobs: int | None) -> Constructicon:
-    """Go over the corpus once more, to count, weigh and illustrate each construction."""
-    text = Text.of(corpus, grammar.lexicon)
-    matches, uses, shown = _census(grammar, corpus, text, jobs)
-    while not all(shown):  # the last pruning can leave a construction without a use
+def survey(
+    grammar: Grammar, sample: Corpus, parsed: Parsed | None, jobs: Jobs, corpus: Corpus | None = None
+) -> Constructicon:
+    """Illustrate each construction from `sample`, and count and weigh it in the whole `corpus`."""
+    while not all(shown := _examples(grammar, sample, jobs)):  # the last pruning can leave one without a use
         grammar = grammar.select(np.flatnonzero([bool(examples) for examples in shown]))
-        matches, uses, shown = _census(grammar, corpus, text, jobs)
-    expectation = grammar.expect(text, jobs, FINAL_SHARPNESS)
-    bits = np.maximum(savings(replace(grammar, counts=expectation.counts), expectation.losses), 0)
+    text, totals = Text.of(corpus or sample, grammar.lexicon), np.zeros((3, len(grammar.constructions)))
+    parts = grammar.spread(partial(_census, grammar.code), text, jobs)
+    matches, uses, saved = sum(track(parts, "Counting constructs", len(text.shards())), totals)
+    bits = np.maximum(saved, 0)
     whole: Floats = wholeness(grammar, parsed, jobs) if parsed else np.full(len(bits), np.nan)
     joints = np.array([len(construction.slots) - 1 for construction in grammar.constructions])
     order = np.argsort(-bits * joints * (_FRAGMENT_WORTH + np.nan_to_num(whole)), kind="stable")
@@ -77,25 +80,29 @@ def survey(grammar: Grammar, corpus: Corpus, parsed: Parsed | None, jobs: int | 
     return Constructicon(grammar.select(order), [entry(number) for number in order])
 
 
-def _census(
-    grammar: Grammar, corpus: Corpus, text: Text, jobs: int | None
-) -> tuple[Ints, Ints, list[Counter[str]]]:
-    """How many constructs each construction has, how many are used, and the text of its examples."""
-    speller, code = Speller(corpus), grammar.code
+def _census(code: Code, lattice: Lattice) -> Floats:
+    """For each construction: its constructs, those that are used, and the bits that it saves."""
+    found = np.bincount(lattice.constructions[lattice.distinct()], minlength=len(code.constructions))
+    cheapest, soft = (analyse(lattice, code, sharpness) for sharpness in (CHEAPEST, FINAL_SHARPNESS))
+    return np.stack([found, cheapest.constructions.sum(axis=1), savings(soft.constructions, soft.losses)])
 
-    def work(lattice: Lattice, offset: int) -> tuple[Ints, Ints, Ints, list[str]]:
-        analysis = analyse(lattice, code, CHEAPEST)
-        found, used = lattice.distinct(), np.flatnonzero(analysis.pieces + analysis.fillers)
-        shown = (found if lattice.headed else used)[::-1]  # the published objective pays for every construct
-        texts = speller.spans(lattice.starts[shown] + offset, lattice.ends[shown] + offset)
-        return lattice.constructions[found], lattice.constructions[used], lattice.constructions[shown], texts
 
-    matches, uses = np.zeros((2, len(grammar.constructions)), np.int64)
+def _examples(grammar: Grammar, corpus: Corpus, jobs: Jobs) -> list[Counter[str]]:
+    speller, code, text = Speller(corpus), grammar.code, Text.of(corpus, grammar.lexicon)
+
+    def work(lattice: Lattice, offset: int) -> tuple[Ints, list[str]]:
+        shown: Ints
+        if lattice.headed:  # the published objective pays for every construct
+            shown = lattice.distinct()[::-1]
+        else:
+            analysis = analyse(lattice, code, CHEAPEST)
+            shown = np.flatnonzero(analysis.pieces + analysis.fillers)[::-1]
+        return lattice.constructions[shown], speller.spans(
+            lattice.starts[shown] + offset, lattice.ends[shown] + offset
+        )
+
     examples = [Counter[str]() for _ in grammar.constructions]
-    parts = track(grammar.map(work, text, jobs), "Collecting examples", len(text.shards()))
-    for found, used, shown, texts in parts:
-        matches += np.bincount(found, minlength=len(matches))
-        uses += np.bincount(used, minlength=len(uses))
-        for number, example in zip(shown.tolist(), texts, strict=True):
+    for numbers, texts in track(grammar.map(work, text, jobs), "Collecting examples", len(text.shards())):
+        for number, example in zip(numbers.tolist(), texts, strict=True):
             examples[number][example] += 1
-    return matches, uses, examples
+    return examples

@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from colligate.base.arrays import Floats, Ints
+from colligate.base.threads import Jobs, spread
 from colligate.grammar.analysis import CHEAPEST, analyse
 from colligate.grammar.code import Code, Counts, estimate, unigram_counts
 from colligate.grammar.construction import MOST_SLOTS, Construction, Level, Slot, Words
 from colligate.grammar.labels import Labels, Paths
 from colligate.grammar.lattice import Lattice
 from colligate.grammar.matcher import Matcher
-from colligate.grammar.text import Text
+from colligate.grammar.text import SHARDS_A_TASK, Text
 from colligate.lexicon.lexicon import Lexicon
 
 Result = TypeVar("Result")
@@ -87,20 +88,38 @@ class Grammar:
         counts = self.counts._replace(constructions=self.counts.constructions[numbers])
         return Grammar(self.labels, [self.constructions[number] for number in numbers], counts)
 
-    def map(
-        self, function: Callable[[Lattice, int], Result], text: Text, jobs: int | None
-    ) -> Iterator[Result]:
+    def map(self, function: Callable[[Lattice, int], Result], text: Text, jobs: Jobs) -> Iterator[Result]:
         return self.matcher.map(function, text, jobs)
 
-    def expect(self, text: Text, jobs: int | None, sharpness: float = CHEAPEST) -> Expectation:
+    def spread(self, function: Callable[[Lattice], Result], text: Text, jobs: Jobs) -> Iterator[Result]:
+        """As `map`, but on the cluster if there is one."""
+        matcher, parts = self.matcher, (text.part(*shard) for shard in text.shards())
+        return spread(lambda part: function(matcher.lattice(part)), parts, jobs, SHARDS_A_TASK)
+
+    def expect(self, text: Text, jobs: Jobs, sharpness: float = CHEAPEST) -> Expectation:
         """What `text` costs under the code, and the choices that its analyses make."""
         code = self.code
         bits = code.end * text.n_sentences
         words, uses = np.zeros(code.words.shape), np.zeros(code.constructions.shape)
         losses = np.zeros(len(uses))
-        for analysis in self.map(lambda lattice, _: analyse(lattice, code, sharpness), text, jobs):
-            bits += analysis.bits_after[0]
-            np.add.at(words.ravel(), analysis.cells, analysis.cell_counts)
-            uses += analysis.constructions
-            losses += analysis.losses
+        for part in self.spread(partial(_choices, code, sharpness), text, jobs):
+            bits += part.bits
+            np.add.at(words.ravel(), part.cells, part.cell_counts)
+            uses += part.uses
+            losses += part.losses
         return Expectation(float(bits), Counts(words, uses, text.n_sentences), losses)
+
+
+class _Choices(NamedTuple):
+    """What the expectation step needs of one shard's analysis."""
+
+    bits: float
+    cells: Ints
+    cell_counts: Floats
+    uses: Floats
+    losses: Floats
+
+
+def _choices(code: Code, sharpness: float, lattice: Lattice) -> _Choices:
+    found = analyse(lattice, code, sharpness)
+    return _Choices(found.bits_after[0], found.cells, found.cell_counts, found.constructions, found.losses)

@@ -11,7 +11,7 @@ import numpy as np
 
 from colligate.base.arrays import Bools, Floats, Ints, offsets_of, shards
 from colligate.base.kernels import kernel
-from colligate.base.threads import map_shards
+from colligate.base.threads import Jobs, map_shards
 from colligate.grammar.construction import MOST_SLOTS
 from colligate.grammar.grammar import Grammar
 from colligate.grammar.lattice import BY_LABEL, Lattice
@@ -68,7 +68,7 @@ class Growth:
         grammar: Grammar,
         text: Text,
         allowed: Bools,
-        jobs: int | None,
+        jobs: Jobs,
         weigh: Weigh | None = None,
         ratio: float = 0,
     ) -> "Growth":
@@ -85,7 +85,7 @@ class Growth:
         self,
         function: Callable[[Grown], Result],
         least_count: int,
-        jobs: int | None,
+        jobs: Jobs,
         longest: int = MOST_SLOTS,
     ) -> list[Result]:
         """Apply `function` to all sequences of two or more slots that clear the floors, a batch at a time."""
@@ -111,7 +111,7 @@ class Growth:
 
 
 def _edges(
-    grammar: Grammar, text: Text, allowed: Bools, weigh: Weigh | None, jobs: int | None
+    grammar: Grammar, text: Text, allowed: Bools, weigh: Weigh | None, jobs: Jobs
 ) -> tuple[Edges, Edges, Floats]:
     """The edges by their starts, the same by their heads, and the weight of each position."""
     n, nothing = len(text.words), np.zeros(0, np.float32)

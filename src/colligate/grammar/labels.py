@@ -8,10 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from colligate.base.arrays import Bools, Ints, offsets_of, ranges
-from colligate.corpus.characters import is_punctuation
 from colligate.grammar.construction import Category, Construction, Domain, Slot, Tag, WordClass, Words
 from colligate.grammar.text import Text
-from colligate.lexicon.lexicon import RARE, Lexicon
+from colligate.lexicon.lexicon import Lexicon
 
 MOST_CATEGORIES = 64
 WORD, SYNTAX, DOMAIN = range(3)
@@ -96,9 +95,8 @@ class Labels:
     def barriers(self) -> Bools:
         """For each label, whether it marks its token as no word."""
         barriers = np.zeros(len(self), bool)
-        barriers[: self.first_class] = [is_punctuation(word) for word in self.lexicon.words]
+        barriers[: self.first_class] = self.lexicon.punctuation
         barriers[self.first_tag :] = [name in _NO_WORDS for name in self.lexicon.tag_names]
-        barriers[RARE] = False
         return barriers
 
     @cached_property

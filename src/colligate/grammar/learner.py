@@ -8,6 +8,7 @@ import numpy as np
 
 from colligate.base.arrays import Bools, Floats, Ints
 from colligate.base.progress import task
+from colligate.base.threads import Jobs
 from colligate.grammar.analysis import CHEAPEST
 from colligate.grammar.candidates import Candidates, Floors, grow
 from colligate.grammar.categories import categorise, contexts
@@ -50,7 +51,7 @@ class Learner:
     lexicon: Lexicon
     text: Text
     settings: GrammarSettings
-    jobs: int | None
+    jobs: Jobs
 
     def idioms(self) -> Grammar:
         """The first pass: runs of words that hold together at every gap, and pay for themselves."""

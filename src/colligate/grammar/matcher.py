@@ -11,7 +11,7 @@ import numpy as np
 
 from colligate.base.arrays import Ints
 from colligate.base.kernels import kernel
-from colligate.base.threads import map_shards
+from colligate.base.threads import Jobs, map_shards
 from colligate.grammar.construction import Construction
 from colligate.grammar.labels import DOMAIN, Labels, Paths
 from colligate.grammar.lattice import BY_DOMAIN, BY_LABEL, Lattice
@@ -49,7 +49,7 @@ class Matcher:
         self,
         function: Callable[[Lattice, int], Result],
         text: Text,
-        jobs: int | None,
+        jobs: Jobs,
         shards: Sequence[tuple[int, int]] | None = None,
     ) -> Iterator[Result]:
         """Apply `function` to the lattice of each shard and the position that the shard starts at."""

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from typing import NoReturn
 
 from colligate.base.errors import InputError
-from colligate.corpus.characters import fold, normalise, visible
+from colligate.corpus.characters import normalise, visible
+from colligate.corpus.document import encodable
 from colligate.grammar.construction import (
     LEVELS,
     MOST_SLOTS,
@@ -46,7 +47,7 @@ def read_constructions(queries: str | Iterable[str], grammar: Grammar) -> list[C
 
 def _slots(query: str, grammar: Grammar) -> tuple[Slot, ...]:
     """Slots are parted by spaces or dashes, and the outer brackets may be left off."""
-    text = normalise(query).rstrip()
+    text = normalise(encodable(query, "the query")).rstrip()
     at, end = len(text) - len(text.lstrip()), len(text)
     if text[at:].startswith("[") and text.endswith("]"):
         at, end = at + 1, end - 1
@@ -72,7 +73,10 @@ def _slots(query: str, grammar: Grammar) -> tuple[Slot, ...]:
 def _slot(found: re.Match[str], grammar: Grammar) -> Slot:
     lexicon = grammar.lexicon
     if found["words"]:
-        words = [fold(visible(_ESCAPE.sub(r"\1", word))) for word in _WORD.findall(found["words"][1:-1])]
+        words = [
+            lexicon.orthography.fold(visible(_ESCAPE.sub(r"\1", word)))
+            for word in _WORD.findall(found["words"][1:-1])
+        ]
         if not words or not all(words):
             raise LookupError("the quotes hold no word; put one in")
         return Words(tuple(words))

@@ -26,16 +26,25 @@ from colligate.lexicon.lexicon import Lexicon
 
 
 def to_part(constructicon: Constructicon) -> Part:
-    grammar = constructicon.grammar
+    part = grammar_to_part(constructicon.grammar)
+    for record, entry in zip(part.data["constructions"], constructicon.entries, strict=True):
+        record.update(entry._asdict())
+    return part
+
+
+def from_part(part: Part, lexicon: Lexicon) -> Constructicon:
+    return Constructicon(grammar_from_part(part, lexicon), [*map(_entry, part.data["constructions"])])
+
+
+def grammar_to_part(grammar: Grammar) -> Part:
     records = [
         {
             "slots": [_slot_data(slot) for slot in c.slots],
             "level": c.level,
             "category": c.category,
             **({"head": [c.head.slot, _slot_data(c.head.syntax)]} if c.head else {}),
-            **entry._asdict(),
         }
-        for c, entry in zip(grammar.constructions, constructicon.entries, strict=True)
+        for c in grammar.constructions
     ]
     counts = grammar.counts
     return Part(
@@ -44,15 +53,14 @@ def to_part(constructicon: Constructicon) -> Part:
     )
 
 
-def from_part(part: Part, lexicon: Lexicon) -> Constructicon:
+def grammar_from_part(part: Part, lexicon: Lexicon) -> Grammar:
     records, labels = part.data["constructions"], Labels(lexicon, bool(part.data.get("headed")))
     counts = Counts(
         part.array("words", np.float64, labels.of_cells.shape),
         part.array("constructions", np.float64, (len(records), labels.n_roles)),
         max(int(part.data["sentences"]), 1),
     )
-    grammar = Grammar(labels, [_construction(record, labels) for record in records], counts)
-    return Constructicon(grammar, [Entry(*(record[name] for name in Entry._fields)) for record in records])
+    return Grammar(labels, [_construction(record, labels) for record in records], counts)
 
 
 def record_to_part(record: Record) -> Part:
@@ -85,16 +93,19 @@ def _slot_data(slot: Slot) -> dict[str, Any]:
             return {"tag": name}
 
 
+def _entry(record: dict[str, Any]) -> Entry:
+    examples, whole = Part(record, {}).strings("examples"), record["whole"]
+    if not examples:
+        raise ValueError("a construction has no example")
+    matches, uses, bits = (int(record[name]) for name in ("matches", "uses", "bits"))
+    return Entry(matches, uses, bits, None if whole is None else float(whole), examples)
+
+
 def _construction(record: dict[str, Any], labels: Labels) -> Construction:
     slots, category = tuple(_slot(data, labels.lexicon) for data in record["slots"]), record["category"]
     nests = any(isinstance(slot, Category) for slot in slots)
     fits = category is None or (category in range(MOST_CATEGORIES) and not nests and not labels.headed)
-    if (
-        not 2 <= len(slots) <= MOST_SLOTS
-        or record["level"] not in LEVELS
-        or not fits
-        or not record["examples"]
-    ):
+    if not 2 <= len(slots) <= MOST_SLOTS or record["level"] not in LEVELS or not fits:
         raise ValueError("a construction is malformed")
     if not labels.headed or record["level"] == "full":
         return Construction(slots, record["level"], category)

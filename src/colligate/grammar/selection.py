@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from colligate.base.arrays import Floats
+from colligate.base.threads import Jobs
 from colligate.grammar.construction import (
     MOST_SLOTS,
     Category,
@@ -61,16 +62,16 @@ def spelling_bits(grammar: Grammar) -> Floats:
     return np.array([bits(c) for c in grammar.constructions]) + precision_bits
 
 
-def savings(grammar: Grammar, losses: Floats) -> Floats:
+def savings(uses: Floats, losses: Floats) -> Floats:
     """The bits that each construction saves, less what its share of probability costs the others."""
-    return losses - math.log2(math.e) * grammar.counts.constructions.sum(axis=1)
+    return losses - math.log2(math.e) * uses.sum(axis=1)
 
 
 def select(
     grammar: Grammar,
     text: Text,
     schedule: Sequence[tuple[float, float]],
-    jobs: int | None,
+    jobs: Jobs,
     advance: Callable[[], None],
 ) -> Grammar:
     """Each step of `schedule` is a sharpness to estimate at, and the share of the unprofitable to drop.
@@ -85,7 +86,7 @@ def select(
         uses, spelling = grammar.counts.constructions.sum(axis=1), spelling_bits(grammar)
         kept = uses >= _LEAST_USE
         if share:
-            profits = savings(grammar, expectation.losses) - spelling
+            profits = savings(grammar.counts.constructions, expectation.losses) - spelling
             losers = np.flatnonzero(kept & (profits < 0))
             kept[losers[np.argsort(profits[losers], kind="stable")[: math.ceil(share * len(losers))]]] = False
         if sharpness < FINAL_SHARPNESS:

@@ -1,21 +1,27 @@
 """Constructions and their constructs as tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
+from colligate.base.arrays import rows_of
+from colligate.base.columns import Columns, Strings
 from colligate.base.progress import track
 from colligate.base.tables import Table, table
+from colligate.base.threads import Jobs, spread
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.spelling import BETWEEN, Speller
 from colligate.grammar.association import MEASURES, associations
 from colligate.grammar.constructicon import Constructicon
 from colligate.grammar.construction import Construction, Words
-from colligate.grammar.constructs import Constructs, find_constructs
+from colligate.grammar.constructs import Finder
 from colligate.grammar.inheritance import parents
 from colligate.grammar.notation import Notation
-from colligate.grammar.text import Text
+from colligate.grammar.text import SHARDS_A_TASK, Text
+
+Rendered = TypeVar("Rendered")
 
 
 def construction_table(constructicon: Constructicon) -> Table:
@@ -45,7 +51,7 @@ def construction_table(constructicon: Constructicon) -> Table:
 
 
 def association_table(
-    notation: Notation, constructions: Sequence[Construction], corpus: Corpus, jobs: int | None
+    notation: Notation, constructions: Sequence[Construction], corpus: Corpus, jobs: Jobs
 ) -> Table:
     grammar = notation.grammar
     words = (
@@ -66,34 +72,35 @@ def association_table(
 
 
 def construct_tables(
-    constructicon: Constructicon, corpus: Corpus, best: bool, jobs: int | None
-) -> Iterator[Table]:
-    """A table for each shard of the corpus, or one without rows if it has none."""
-    ids, documents = np.array(constructicon.ids, object), np.array(corpus.documents, object)
-    speller = Speller(corpus)
+    constructicon: Constructicon,
+    corpus: Corpus,
+    best: bool,
+    jobs: Jobs,
+    render: Callable[[Columns], Rendered],
+) -> Iterator[Rendered]:
+    """The rows of each shard of the corpus, rendered where they are found. An empty corpus has one shard."""
+    finder, ids = Finder(constructicon.grammar, best), Strings.of(constructicon.ids)
 
-    def rows(constructs: Constructs) -> Table:
-        constructions, starts, ends, slot_offsets, slot_ends = constructs
-        sentences = corpus.sentence_of(starts)
-        firsts = corpus.sentence_offsets[sentences]
-        return table(
+    def rows(shard: tuple[int, Corpus, Text]) -> Rendered:
+        first_sentence, part, text = shard
+        constructions, starts, ends, slot_offsets, slot_ends = finder.constructs(finder.matcher.lattice(text))
+        speller, sentences = Speller(part), rows_of(part.sentence_offsets)[starts]
+        firsts = part.sentence_offsets[sentences]
+        return render(
             {
-                "doc": documents[corpus.document_of(sentences)],
-                "sentence": sentences,
+                "doc": Strings.of(part.documents)._replace(picks=rows_of(part.document_offsets)[sentences]),
+                "sentence": sentences + first_sentence,
                 "start": starts - firsts,
                 "end": ends - firsts,
-                "id": ids[constructions],
-                "text": speller.spans(starts, ends),
-                "char_start": corpus.char_starts[starts],
-                "char_end": corpus.char_ends[ends - 1],
-                "fillers": speller.parts(starts, slot_offsets, slot_ends),
+                "id": ids._replace(picks=constructions),
+                "text": speller.column(starts, ends),
+                "char_start": part.char_starts[starts],
+                "char_end": part.char_ends[ends - 1],
+                "fillers": speller.column(starts, slot_ends, slot_offsets),
             }
         )
 
-    text = Text.of(corpus, constructicon.grammar.lexicon)
-    if not corpus.n_sentences:
-        none = np.zeros(0, np.int64)
-        yield rows(Constructs(none, none, none, np.zeros(1, np.int64), none))
-    yield from map(
-        rows, track(find_constructs(constructicon.grammar, text, best, jobs), "Matching", len(text.shards()))
-    )
+    whole = Text.of(corpus, constructicon.grammar.lexicon)
+    runs = whole.shards() or [(0, 0)]
+    shards = ((run[0], corpus.part(*run), whole.part(*run)) for run in runs)
+    return track(spread(rows, shards, jobs, SHARDS_A_TASK), "Matching", len(runs))

@@ -5,8 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from colligate.base.arrays import Ints, offsets_of, ranges, shards
+from colligate.base.spool import looked_up, piece
 from colligate.corpus.corpus import Corpus
 from colligate.lexicon.lexicon import Lexicon
+
+SHARDS_A_TASK = 8
 
 _SHARD_TOKENS = 1 << 14  # a lattice this long stays in the processor's cache
 
@@ -20,7 +23,7 @@ class Text(NamedTuple):
     @classmethod
     def of(cls, corpus: Corpus, lexicon: Lexicon) -> "Text":
         tags = corpus.layer("tag", lexicon.tag_names) if lexicon.tags else None
-        return cls(lexicon.encode(corpus.forms)[corpus.tokens], corpus.sentence_offsets, tags)
+        return cls(looked_up(lexicon.encode(corpus.forms), corpus.tokens), corpus.sentence_offsets, tags)
 
     @property
     def n_sentences(self) -> int:
@@ -43,4 +46,5 @@ class Text(NamedTuple):
         return self._at(np.random.default_rng(seed).permutation(len(self.words)), self.sentence_offsets)
 
     def _at(self, positions: Ints | slice, offsets: Ints) -> "Text":
-        return Text(self.words[positions], offsets, None if self.tags is None else self.tags[positions])
+        tags = None if self.tags is None else piece(self.tags, positions)
+        return Text(piece(self.words, positions), offsets, tags)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from colligate.base.arrays import Floats, Ints
+from colligate.base.threads import Jobs
 from colligate.corpus.spans import Spans
 from colligate.grammar.grammar import Grammar
 from colligate.grammar.lattice import Lattice
@@ -18,7 +19,7 @@ class Parsed(NamedTuple):
     constituents: Spans
 
 
-def wholeness(grammar: Grammar, parsed: Parsed, jobs: int | None) -> Floats:
+def wholeness(grammar: Grammar, parsed: Parsed, jobs: Jobs) -> Floats:
     """For each construction, the share of its constructs that are constituents; NaN where it has none."""
     starts, ends = parsed.constituents
     width = len(parsed.text.words) + 1

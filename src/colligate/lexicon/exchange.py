@@ -13,12 +13,18 @@ _X_LOG_X = np.arange(1 << 16, dtype=float) * np.log(np.maximum(np.arange(1 << 16
 _MOST_ROUNDS = 8
 
 
-class _Pairs(NamedTuple):
+class Pairs(NamedTuple):
     """Each distinct pair of neighbouring words, with its count."""
 
     first: Ints
     second: Ints
     counts: Ints
+
+    def plus(self, other: "Pairs") -> "Pairs":
+        first, second, counts = map(np.concatenate, zip(self, other, strict=True))
+        order = np.argsort(keys := first << 32 | second, kind="stable")  # two sorted runs, so it is a merge
+        starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+        return Pairs(first[order[starts]], second[order[starts]], np.add.reduceat(counts[order], starts))
 
     def by_class(self, classes: Ints) -> Ints:
         bigrams = np.zeros((classes.max() + 1, classes.max() + 1), np.int64)
@@ -26,18 +32,21 @@ class _Pairs(NamedTuple):
         return bigrams
 
 
-def cluster(ids: Ints, offsets: Ints, kinds: Ints, n_classes: int) -> Ints:
+def count_pairs(ids: Ints, offsets: Ints, n_words: int) -> Pairs:
+    """Sentence `s` is `ids[offsets[s]:offsets[s + 1]]`. The id `n_words` is the edge between sentences."""
+    text = np.insert(ids.astype(np.int64), offsets, n_words)
+    keys, counts = np.unique(text[:-1] * (n_words + 1) + text[1:], return_counts=True)
+    return Pairs(*np.divmod(keys, n_words + 1), counts)
+
+
+def cluster(pairs: Pairs, kinds: Ints, n_classes: int) -> Ints:
     """A class for each word id, numbered from the class with most tokens. No class is empty.
 
-    Sentence `s` is `ids[offsets[s]:offsets[s + 1]]`. Words of different `kinds` never share a class; kind 0
-    is the main one. Frequent words are placed first, while the rest wait in a class of their own, so
-    that the noise of rare words does not shape the classes.
+    Words of different `kinds` never share a class; kind 0 is the main one. Frequent words are placed first,
+    while the rest wait in a class of their own, so that the noise of rare words does not shape the classes.
     """
-    edge = n_words = len(kinds)  # the edge stands between sentences
-    text = np.insert(ids.astype(np.int64), offsets, edge)
-    keys, counts = np.unique(text[:-1] * (edge + 1) + text[1:], return_counts=True)
-    pairs = _Pairs(*np.divmod(keys, edge + 1), counts)
-    sizes = np.bincount(ids, minlength=n_words)
+    edge = n_words = len(kinds)
+    sizes = np.bincount(pairs.first, pairs.counts, n_words)[:n_words].astype(np.int64)
     order = np.argsort(-sizes, kind="stable")
 
     bounds = offsets_of(_quotas(kinds, sizes, n_classes))
@@ -53,7 +62,7 @@ def cluster(ids: Ints, offsets: Ints, kinds: Ints, n_classes: int) -> Ints:
     bigrams, merged = pairs.by_class(classes), np.arange(waiting + 2)
     class_choices = np.repeat(np.column_stack([bounds[:-1], bounds[1:]]), np.diff(bounds), axis=0)
     firsts, seconds = np.nonzero(bigrams)
-    class_pairs = _Pairs(firsts, seconds, bigrams[firsts, seconds])
+    class_pairs = Pairs(firsts, seconds, bigrams[firsts, seconds])
     _settle(class_pairs, class_choices, merged, [np.unique(classes[:edge])] * _MOST_ROUNDS)
 
     used, numbers = np.unique(merged[classes[:edge]], return_inverse=True)
@@ -61,7 +70,7 @@ def cluster(ids: Ints, offsets: Ints, kinds: Ints, n_classes: int) -> Ints:
     return np.argsort(by_size)[numbers].astype(np.int32)
 
 
-def _settle(pairs: _Pairs, choices: Ints, classes: Ints, rounds: Sequence[Ints]) -> None:
+def _settle(pairs: Pairs, choices: Ints, classes: Ints, rounds: Sequence[Ints]) -> None:
     """Each round gives the words that may move. `classes` change in place."""
     first, second, counts = pairs
     graph = (

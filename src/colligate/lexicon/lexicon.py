@@ -1,6 +1,5 @@
 """`Lexicon`: the words of a model, each with a coarse class, a fine one, and perhaps tags and a domain."""
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,13 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from colligate.base.arrays import Ints
+from colligate.base.arrays import Bools, Ints
 from colligate.base.parts import Part
-from colligate.base.progress import track
-from colligate.base.threads import map_shards
-from colligate.corpus.characters import fold, is_punctuation
+from colligate.base.spool import chunks
+from colligate.corpus.characters import USUAL, Orthography
 from colligate.corpus.corpus import Corpus
-from colligate.lexicon.exchange import cluster
 
 RARE = 0
 """The id of every word that learning saw less than twice."""
@@ -42,11 +39,12 @@ class Lexicon:
     """(words, 2): the coarse and the fine class. They share one numbering, in which the coarse come first."""
     tags: Tags | None = None
     domains: Domains | None = None
+    orthography: Orthography = USUAL
 
     @classmethod
-    def blank(cls) -> "Lexicon":
+    def blank(cls, orthography: Orthography = USUAL) -> "Lexicon":
         """For what needs no model. It knows no word."""
-        return cls([""], np.ones(1, np.int64), np.array([[0, 1]], np.int32))
+        return cls([""], np.ones(1, np.int64), np.array([[0, 1]], np.int32), orthography=orthography)
 
     @property
     def tag_names(self) -> Sequence[str]:
@@ -70,7 +68,11 @@ class Lexicon:
 
     def encode(self, forms: Sequence[str]) -> Ints:
         """The word id of each token."""
-        return np.array([self.ids.get(fold(form), RARE) for form in forms], np.int32)
+        return np.array([self.ids.get(word, RARE) for word in map(self.orthography.fold, forms)], np.int32)
+
+    @cached_property
+    def punctuation(self) -> Bools:
+        return np.array([bool(word) and self.orthography.is_punctuation(word) for word in self.words])
 
     @cached_property
     def members(self) -> list[list[str]]:
@@ -91,9 +93,10 @@ class Lexicon:
 
     def with_tags(self, corpus: Corpus, names: Sequence[str]) -> "Lexicon":
         """Count the tags that `corpus` gives each word."""
-        tags = corpus.layer("tag", names)
-        cells = (self.encode(corpus.forms)[corpus.tokens].astype(np.int64) * len(names) + tags)[tags >= 0]
-        counts = np.bincount(cells, minlength=len(self.words) * len(names))
+        firsts = self.encode(corpus.forms).astype(np.int64) * len(names)
+        counts = np.zeros(len(self.words) * len(names), np.int64)
+        for tokens, tags in zip(chunks(corpus.tokens), chunks(corpus.layer("tag", names)), strict=True):
+            np.add.at(counts, (firsts[tokens] + tags)[tags >= 0], 1)
         return replace(self, tags=Tags(names, counts.reshape(len(self.words), len(names))))
 
     def with_words(self, words: Iterable[str]) -> "Lexicon":
@@ -106,6 +109,7 @@ class Lexicon:
             self.classes[rows],
             self.tags and self.tags._replace(counts=self.tags.counts[rows]),
             self.domains and self.domains._replace(of_words=self.domains.of_words[rows]),
+            self.orthography,
         )
 
     def part(self) -> Part:
@@ -118,7 +122,7 @@ class Lexicon:
         return part
 
     @classmethod
-    def restore(cls, part: Part) -> "Lexicon":
+    def restore(cls, part: Part, orthography: Orthography) -> "Lexicon":
         words, tags, domains = part.strings("words"), None, None
         classes = part.array("classes", np.int32, (len(words), 2), below=2 * len(words))
         if "tags" in part.data:
@@ -127,28 +131,4 @@ class Lexicon:
         if "domains" in part.data:
             central = [[str(word) for word in row] for row in part.data["domains"]]
             domains = Domains(part.array("domains", np.int32, (len(words),), -1, len(central)), central)
-        return cls(words, part.array("counts", np.int64, (len(words),)), classes, tags, domains)
-
-
-def learn_lexicon(corpus: Corpus, jobs: int | None) -> Lexicon:
-    """More text supports more classes: from 8 coarse and 24 fine ones up to 24 and 256."""
-    fine = min(max(math.isqrt(len(corpus.tokens)) // 4, 24), 256)
-    coarse = min(max(fine // 4, 8), 24)
-    words, tokens = corpus.folded
-    counts = np.bincount(tokens, minlength=len(words))
-    kept = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= 2)]
-    renumbered = np.full(len(words), RARE, np.int32)
-    renumbered[kept] = np.arange(len(kept)) + 1
-    ids, n_words = renumbered[tokens], len(kept) + 1
-
-    # Marks and numbers keep to themselves, or a class's commonest members would misname it. So, among the
-    # fine classes, do the rare words, which would swamp any other.
-    names = ["", *(words[word] for word in kept)]
-    kinds = np.array(
-        [0, *(1 if is_punctuation(word) else 2 if word[0].isdigit() else 0 for word in names[1:])]
-    )
-    plans = [(kinds, coarse), (np.append(3, kinds[1:]), fine)]
-    levels = map_shards(lambda plan: cluster(ids, corpus.sentence_offsets, *plan), plans, jobs)
-    coarse_classes, fine_classes = track(levels, "Learning word classes", 2)
-    classes = np.stack([coarse_classes, fine_classes + coarse_classes.max() + 1], axis=1)
-    return Lexicon(names, np.bincount(ids, minlength=n_words), classes)
+        return cls(words, part.array("counts", np.int64, (len(words),)), classes, tags, domains, orthography)

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from colligate.base.arrays import Bools, offsets_of
+from colligate.base.arrays import offsets_of
 from colligate.base.errors import InputError, check_extra
 from colligate.base.progress import track
+from colligate.base.spool import counted
 from colligate.corpus.corpus import Corpus
-from colligate.corpus.document import pack
+from colligate.corpus.document import Passage, pack
 from colligate.corpus.tokenizer import Tokenizer
 
 MOST_TAGS = 100
@@ -17,7 +18,9 @@ MOST_TAGS = 100
 
 def tag_names(corpus: Corpus) -> list[str]:
     values, ids = corpus.layers.get("tag", ([], np.zeros(0, np.int32)))
-    names = sorted({values[number] for number in np.flatnonzero(np.bincount(ids)).tolist()} - {"", "_"})
+    names = sorted(
+        {values[number] for number in np.flatnonzero(counted(ids, len(values))).tolist()} - {"", "_"}
+    )
     if len(names) > MOST_TAGS:
         raise InputError(
             f"{corpus.origin()} has {len(names):,} different tags, and the limit is {MOST_TAGS}; put parts "
@@ -26,14 +29,9 @@ def tag_names(corpus: Corpus) -> list[str]:
     return names
 
 
-def has_tag(corpus: Corpus) -> Bools:
-    """For each position."""
-    return corpus.layer("tag", [], other=0) == 0
-
-
 def fully_tagged(corpus: Corpus) -> Corpus:
     """The sentences in which every token has a tag."""
-    untagged = offsets_of(~has_tag(corpus))[corpus.sentence_offsets]
+    untagged = offsets_of(corpus.layer("tag", [], other=0) < 0)[corpus.sentence_offsets]
     return corpus.select(np.flatnonzero(np.diff(untagged) == 0))
 
 
@@ -45,7 +43,9 @@ def retokenized(treebank: Corpus, tokenizer: Tokenizer) -> Corpus:
     (values, ids), (tags, tag_ids) = treebank.layers["written"], treebank.layers["tag"]
     pieces = [values[number] for number in ids.tolist()]
     spans = pairwise(treebank.sentence_offsets.tolist())
-    corpus = pack(tokenizer.document("", "".join(pieces[start:end]), "lines") for start, end in spans)
+    corpus = pack(
+        tokenizer, "lines", [Passage("", "".join(pieces[start:end])) for start, end in spans]
+    ).corpus
     piece_offsets = offsets_of([len(piece) for piece in pieces])
     sentence_starts = piece_offsets[treebank.sentence_offsets[:-1]]
     origins = np.repeat(sentence_starts, np.diff(corpus.sentence_offsets[corpus.document_offsets]))

@@ -18,11 +18,10 @@ from colligate.base.arrays import Floats, Ints, offsets_of, shards
 from colligate.base.kernels import kernel
 from colligate.base.parts import Part
 from colligate.base.progress import task
-from colligate.base.threads import map_shards
-from colligate.corpus.characters import fold
+from colligate.base.spool import counted, piece, spooled
+from colligate.base.threads import Jobs, map_shards
 from colligate.corpus.corpus import Corpus
 from colligate.lexicon.lexicon import Lexicon
-from colligate.lexicon.tagged import has_tag
 
 _REACH = 2
 _WINDOW = 2 * _REACH + 1
@@ -44,22 +43,22 @@ class Tagger:
     transitions: Floats
     """(tags, tags)"""
 
-    def tag(self, corpus: Corpus, lexicon: Lexicon, jobs: int | None) -> Corpus:
+    def tag(self, corpus: Corpus, lexicon: Lexicon, jobs: Jobs) -> Corpus:
         """Tag the tokens that came without a tag. The word classes of `lexicon` are among the features."""
-        untagged = ~has_tag(corpus)
-        if "tag" in corpus.layers and not untagged.any():
-            return corpus
-        scores, tags = self._scores(corpus.forms, lexicon), np.empty(len(untagged), np.int32)
+        values, given = corpus.layers.get("tag") or ([""], np.broadcast_to(0, len(corpus.tokens)))
+        blank = np.isin(values, ["", "_"])
+        if not counted(given, len(values))[blank].any():
+            return corpus.annotated("tag", values, given)
+        scores = self._scores(corpus.forms, lexicon)
 
-        def work(shard: tuple[int, int]) -> None:
+        def work(shard: tuple[int, int]) -> Ints:
             offsets = corpus.sentence_offsets[shard[0] : shard[1] + 1]
-            _viterbi(corpus.tokens, offsets, scores, self.transitions, tags)
+            tokens, own = (piece(array, slice(offsets[0], offsets[-1])) for array in (corpus.tokens, given))
+            found = _viterbi(tokens, offsets - offsets[0], scores, self.transitions)
+            return np.where(blank[own], found, own + len(self.tags))
 
-        list(map_shards(work, shards(corpus.sentence_offsets, _SHARD_TOKENS), jobs))
-        values, given = corpus.layers.get("tag", ([], tags))
-        return corpus.annotated(
-            "tag", [*self.tags, *values], np.where(untagged, tags, given + len(self.tags))
-        )
+        tags = spooled(map_shards(work, shards(corpus.sentence_offsets, _SHARD_TOKENS), jobs), np.int32)
+        return corpus.annotated("tag", [*self.tags, *values], tags)
 
     def _scores(self, forms: Sequence[str], lexicon: Lexicon) -> Floats:
         """(forms and then the sentence's edge, window, tags)"""
@@ -78,10 +77,11 @@ class Tagger:
 
     def part(self) -> Part:
         arrays = {"cells": self.cells, "weights": self.weights, "transitions": self.transitions}
-        return Part({"features": list(self.features)}, arrays)
+        return Part({"tags": list(self.tags), "features": list(self.features)}, arrays)
 
     @classmethod
-    def restore(cls, part: Part, tags: Sequence[str]) -> "Tagger":
+    def restore(cls, part: Part) -> "Tagger":
+        tags = part.strings("tags")
         features, cells = part.strings("features"), part.array("cells", np.int32, (-1, 3))
         if not tags or (cells >= (len(features), _WINDOW, len(tags))).any():
             raise ValueError("the tagger does not fit its tags")
@@ -139,7 +139,7 @@ def attributes(corpus: Corpus, lexicon: Lexicon, ids: dict[str, int]) -> Iterato
 def _features(forms: Sequence[str], lexicon: Lexicon) -> Iterator[list[str]]:
     """Of each form, and last of the sentence's edge."""
     for form, (coarse, fine) in zip(forms, lexicon.classes[lexicon.encode(forms)].tolist(), strict=True):
-        word = fold(form)
+        word = lexicon.orthography.fold(form)
         kinds = "".join(
             "A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c for c in form
         )
@@ -159,8 +159,8 @@ def _features(forms: Sequence[str], lexicon: Lexicon) -> Iterator[list[str]]:
 
 
 @kernel
-def _viterbi(tokens: Ints, offsets: Ints, scores: Floats, transitions: Floats, out: Ints) -> None:
-    n_tags = len(transitions)
+def _viterbi(tokens: Ints, offsets: Ints, scores: Floats, transitions: Floats) -> Ints:
+    n_tags, out = len(transitions), np.empty(len(tokens), np.int32)
     best = np.empty((np.diff(offsets).max(), n_tags), np.float32)  # of the ways to each tag at each token
     for s in range(len(offsets) - 1):
         start, length = offsets[s], offsets[s + 1] - offsets[s]
@@ -180,3 +180,4 @@ def _viterbi(tokens: Ints, offsets: Ints, scores: Floats, transitions: Floats, o
                 for tag in range(n_tags):
                     best[i, tag] += transitions[tag, out[start + i + 1]]
             out[start + i] = best[i].argmax()
+    return out

@@ -13,7 +13,7 @@ import numpy as np
 from colligate.base.arrays import Bools, Floats, Ints, offsets_of
 from colligate.base.errors import InputError
 from colligate.base.progress import log, task
-from colligate.corpus.characters import fold, is_punctuation, visible
+from colligate.corpus.characters import visible
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.sources import named_file
 from colligate.lexicon.lexicon import RARE, Lexicon
@@ -74,7 +74,7 @@ def read_vectors(path: Path, lexicon: Lexicon) -> Vectors:
     """Of two spellings of a word the first counts, since such files list the commonest first."""
     found, wanted = dict[int, Floats](), _are_words(lexicon)
     for form, vector in _binary(path) if named_file(path).suffix == ".bin" else _plain(path):
-        word = lexicon.ids.get(fold(visible(form)), RARE)
+        word = lexicon.ids.get(lexicon.orthography.fold(visible(form)), RARE)
         if wanted[word] and word not in found:
             found[word] = vector()
     words = np.array(sorted(found), np.int64)
@@ -121,6 +121,6 @@ def _binary(path: Path) -> _Entries:
 
 
 def _are_words(lexicon: Lexicon) -> Bools:
-    words = np.array([not is_punctuation(word) for word in lexicon.words])
+    words = ~lexicon.punctuation
     words[RARE] = False
     return words

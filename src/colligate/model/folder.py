@@ -7,54 +7,46 @@ A listed file is named after its checksum. Saving therefore never touches a file
 import hashlib
 import json
 import re
-import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import safetensors.numpy
-from safetensors import SafetensorError
 
+from colligate.base.arrays import Arrays
 from colligate.base.errors import InputError
-from colligate.base.files import DRAFT_PREFIX, replacing, writing
+from colligate.base.files import replacing, writing
+from colligate.base.folders import FolderKind
 from colligate.base.parts import Part
 
 FORMAT_VERSION = 2
 """Each version only adds to the one before, so an older model is read as it is."""
 
-_FORMAT = "colligate model"
 _MANIFEST = "model.json"
 _PART_FILE = re.compile(
     r"(?:lexicon|tagger|parser|grammar|search|checkpoint)-([0-9a-f]{16})\.(?:json|safetensors)"
 )
-_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
+MODEL = FolderKind("a model", _MANIFEST, "colligate model", _PART_FILE, "restore a copy, or learn it again")
 
 
-def check_target(folder: Path) -> None:
-    """Refuse a place where a model would replace something else, or could not be written."""
-    with writing(folder):
-        if folder.exists() and not (folder.is_dir() and _is_ours(folder)):
-            raise InputError(
-                f"{folder} exists and is not a model, so it is left alone; name a new folder with -o."
-            )
-        nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
-        with tempfile.TemporaryFile(dir=nearest):
-            pass
+def tensor_bytes(arrays: Arrays) -> bytes:
+    # safetensors writes an array's memory as it lies, so a transposed one would be scrambled.
+    return safetensors.numpy.save({key: np.ascontiguousarray(array) for key, array in arrays.items()})
 
 
 def write_folder(folder: Path, facts: Mapping[str, Any], parts: Mapping[str, Part]) -> None:
     """Files in the folder that are not a model's stay. Checkpoints go."""
-    check_target(folder)
+    MODEL.check_target(folder)
     files, listing = dict[str, bytes](), dict[str, list[str]]()
     for name, (data, arrays) in parts.items():
-        # safetensors writes an array's memory as it lies, so a transposed one would be scrambled.
-        tensors = safetensors.numpy.save({key: np.ascontiguousarray(array) for key, array in arrays.items()})
-        contents = {"json": json.dumps(data, ensure_ascii=False).encode(), "safetensors": tensors}
+        contents = {
+            "json": json.dumps(data, ensure_ascii=False).encode(),
+            "safetensors": tensor_bytes(arrays),
+        }
         listing[name] = [f"{name}-{_checksum(content)}.{suffix}" for suffix, content in contents.items()]
         files.update(zip(listing[name], contents.values(), strict=True))
-    manifest = {"format": _FORMAT, "format_version": FORMAT_VERSION, **facts, "parts": listing}
+    manifest = {"format": MODEL.format, "format_version": FORMAT_VERSION, **facts, "parts": listing}
     files[_MANIFEST] = json.dumps(manifest, ensure_ascii=False, indent=2).encode() + b"\n"
 
     with writing(folder):
@@ -62,9 +54,7 @@ def write_folder(folder: Path, facts: Mapping[str, Any], parts: Mapping[str, Par
         for name, content in files.items():
             with replacing(folder / name) as stream:
                 stream.write(content)
-        for file in folder.iterdir():
-            if _is_part(file) and file.name not in files:
-                file.unlink()
+        MODEL.tidy(folder, files)
 
 
 def read_folder(folder: Path) -> tuple[dict[str, Any], dict[str, Part]]:
@@ -73,9 +63,9 @@ def read_folder(folder: Path) -> tuple[dict[str, Any], dict[str, Part]]:
             raise InputError(f"{folder} is not finished; run the same `colligate learn` again to go on.")
         fault = f"is not a model, for it has no {_MANIFEST}" if folder.exists() else "does not exist"
         raise InputError(f"{folder} {fault}; name the folder that `colligate learn` wrote.")
-    with checking(folder / _MANIFEST):
+    with MODEL.checking(folder / _MANIFEST):
         manifest = json.loads((folder / _MANIFEST).read_bytes())
-        if manifest["format"] != _FORMAT:
+        if manifest["format"] != MODEL.format:
             raise ValueError("it is not colligate's")
         if manifest["format_version"] not in range(1, FORMAT_VERSION + 1):
             raise InputError(
@@ -89,37 +79,11 @@ def read_folder(folder: Path) -> tuple[dict[str, Any], dict[str, Part]]:
     return manifest, parts
 
 
-@contextmanager
-def checking(place: Path) -> Iterator[None]:
-    """Report whatever goes wrong in reading a model as damage at `place`."""
-    try:
-        yield
-    except InputError:
-        raise
-    except (
-        OSError,
-        ValueError,
-        LookupError,
-        TypeError,
-        AttributeError,
-        RecursionError,
-        SafetensorError,
-    ) as error:
-        reason = (
-            f"{error} is missing"
-            if isinstance(error, KeyError)
-            else getattr(error, "strerror", None) or error
-        )
-        raise InputError(
-            f"{place}: the model is damaged ({reason}); restore a copy, or learn it again."
-        ) from None
-
-
 def _read_checked(folder: Path, name: str) -> bytes:
     named = _PART_FILE.fullmatch(name)
     if not named:
         raise ValueError(f"it lists {name!r}")
-    with checking(folder / name):
+    with MODEL.checking(folder / name):
         content = (folder / name).read_bytes()
         if _checksum(content) != named[1]:
             raise ValueError("this file has been changed or cut short")
@@ -128,16 +92,3 @@ def _read_checked(folder: Path, name: str) -> bytes:
 
 def _checksum(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:16]
-
-
-def _is_part(file: Path) -> bool:
-    return bool(_PART_FILE.fullmatch(file.name)) or file.name.startswith(DRAFT_PREFIX)
-
-
-def _is_ours(folder: Path) -> bool:
-    """Empty, a model, or what is left of one."""
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        return bool(json.loads((folder / _MANIFEST).read_bytes())["format"] == _FORMAT)
-    files = [file for file in folder.iterdir() if file.name not in _LITTER]
-    others = [file.name for file in files if not _is_part(file)]
-    return not others or (others == [_MANIFEST] and len(files) > 1)

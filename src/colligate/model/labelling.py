@@ -1,6 +1,7 @@
 """The stage that gives words tags and semantic domains: the user's choices, checked before any work."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,8 +11,8 @@ import numpy as np
 from colligate.base.errors import InputError, check_extra
 from colligate.base.progress import log
 from colligate.corpus.corpus import Corpus
-from colligate.corpus.reading import Reading, read_corpus
-from colligate.corpus.tokenizer import Tokenizer
+from colligate.corpus.options import Reading
+from colligate.corpus.reading import read_corpus
 from colligate.lexicon.domains import find_domains
 from colligate.lexicon.lexicon import Lexicon
 from colligate.lexicon.tagged import fully_tagged, load_spacy, retokenized, spacy_tagged, tag_names
@@ -69,30 +70,45 @@ class Labelling:
             )
         return replace(chosen, treebank=treebank)
 
-    def tagger(
-        self, corpus: Corpus, lexicon: Lexicon, tokenizer: Tokenizer, most_tokens: int, seed: int
-    ) -> Tagger | None:
-        """None if there are no tags to learn from."""
-        rng, treebank = np.random.default_rng(seed), self.treebank
-        if self.pipeline is not None:
-            taught = _tagged(spacy_tagged(corpus.sample(most_tokens, rng), self.pipeline))
-            if taught is None:
-                raise InputError("the spaCy pipeline gives no parts of speech; name one that has a tagger.")
-            return train_tagger(taught, tag_names(taught), lexicon)
-        if self.own_tags and (treebank := _tagged(corpus)) and 2 * len(treebank.tokens) < len(corpus.tokens):
-            log.warning(
-                "Under half of the corpus is tagged, so its tags go unused; --tagger FILE would use them."
-            )
-            return None
-        if treebank is None:
-            return None
-        return train_tagger(
-            retokenized(treebank.sample(most_tokens, rng), tokenizer), tag_names(treebank), lexicon
+    @property
+    def tag_source(self) -> object:
+        """What tells this choice of tags from another."""
+        return (
+            self.treebank.fingerprint()
+            if self.treebank
+            else self.pipeline and (self.pipeline.path, self.pipeline.meta)
         )
 
+    @property
+    def domain_source(self) -> object:
+        found = self.vectors and self.vectors.stat()
+        return self.domains, self.dimensions, self.vectors, found and (found.st_size, found.st_mtime_ns)
+
+    def teaching(
+        self, corpus: Corpus, lexicon: Lexicon, most_tokens: int, seed: int
+    ) -> Callable[[], Tagger] | None:
+        """The work of training a tagger, or None if there are no tags to learn from."""
+        rng, treebank = np.random.default_rng(seed), self.treebank
+        if self.own_tags and "tag" in corpus.layers:
+            sample = corpus.sample(most_tokens, rng)
+            if (treebank := _tagged(sample)) and 2 * len(treebank.tokens) < len(sample.tokens):
+                log.warning(
+                    "Under half of the corpus is tagged, so its tags go unused; --tagger FILE would use them."
+                )
+                return None
+
+        def teach() -> Tagger:
+            if treebank:
+                taught = retokenized(treebank.sample(most_tokens, rng), corpus.tokenizer)
+                return train_tagger(taught, tag_names(corpus if self.own_tags else treebank), lexicon)
+            tagged = _tagged(spacy_tagged(corpus.sample(most_tokens, rng), self.pipeline))
+            if tagged is None:
+                raise InputError("the spaCy pipeline gives no parts of speech; name one that has a tagger.")
+            return train_tagger(tagged, tag_names(tagged), lexicon)
+
+        return teach if treebank or self.pipeline else None
+
     def with_domains(self, lexicon: Lexicon, corpus: Corpus, seed: int) -> Lexicon:
-        if not self.domains:
-            return lexicon
         if self.vectors:
             vectors = read_vectors(self.vectors, lexicon)
         else:

@@ -1,27 +1,33 @@
 """The stages of learning: word classes, tags and domains, idioms and phrases, the parser, the grammar."""
 
-from dataclasses import asdict
-from functools import cache
+from dataclasses import asdict, dataclass
+from functools import cached_property, partial
 
 import numpy as np
 
 from colligate.base.errors import InputError
+from colligate.base.parts import Part
 from colligate.base.progress import log
+from colligate.base.threads import Jobs
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.spans import Spans
-from colligate.corpus.tokenizer import Tokenizer
+from colligate.grammar import saving
 from colligate.grammar.constructicon import survey
 from colligate.grammar.constructs import find_constructs
 from colligate.grammar.grammar import Grammar
 from colligate.grammar.learner import Learner
 from colligate.grammar.tabu.learner import TabuLearner
+from colligate.grammar.tabu.record import Record
 from colligate.grammar.text import Text
 from colligate.grammar.wholeness import Parsed
-from colligate.lexicon.lexicon import learn_lexicon
+from colligate.lexicon.learning import learn_lexicon
+from colligate.lexicon.lexicon import Lexicon
+from colligate.lexicon.tagger import Tagger
 from colligate.model.labelling import Labelling
 from colligate.model.model import Model
 from colligate.model.parsers import ParserChoices, learn_parser
 from colligate.model.settings import Plan, Settings
+from colligate.model.stages import Stages
 from colligate.parsing.trees import all_constituents
 
 _FEWEST_WORDS = 1_000
@@ -29,65 +35,103 @@ _THIN_WORDS = 20_000
 
 
 def learn_model(
-    corpus: Corpus,
-    tokenizer: Tokenizer,
-    settings: Settings,
-    plan: Plan,
-    labelling: Labelling,
-    choices: ParserChoices,
-    jobs: int | None,
+    corpus: Corpus, settings: Settings, plan: Plan, labelling: Labelling, choices: ParserChoices, jobs: Jobs
 ) -> Model:
     _check_size(corpus)
     rng = np.random.default_rng(settings.seed)
-    lexicon = learn_lexicon(corpus, jobs)
-    tagger = labelling.tagger(corpus, lexicon, tokenizer, plan.tagged_tokens, settings.seed)
-    if tagger:
+    fingerprint = corpus.fingerprint()
+    stages = Stages(choices.checkpoints, fingerprint, settings.seed, plan)
+    restore = partial(Lexicon.restore, orthography=corpus.orthography)
+    lexicon = stages.run("word classes", partial(learn_lexicon, corpus, jobs), Lexicon.part, restore)
+
+    tagger = None
+    if teach := labelling.teaching(corpus, lexicon, plan.tagged_tokens, settings.seed):
+        tagger = stages.run("tagger", teach, Tagger.part, Tagger.restore, labelling.tag_source)
         corpus = tagger.tag(corpus, lexicon, jobs)
         lexicon = lexicon.with_tags(corpus, tagger.tags)
     sample = searched = corpus.sample(plan.sampled_tokens, rng)
     if settings.grammar == "tabu":
         searched = corpus.sample(plan.tabu_tokens, np.random.default_rng(settings.seed))
-    for what, learner_name, part in (
+    for what, name, part in (
         ("Trees", settings.parser, sample),
         ("Constructions", settings.grammar, searched),
     ):
-        if learner_name != "none" and part is not corpus:
+        if name != "none" and part is not corpus:
             log.info("%s are learned from a random %s of the tokens.", what, f"{len(part.tokens):,}")
-    lexicon = labelling.with_domains(lexicon, searched, settings.seed)
-    learner = Learner(lexicon, Text.of(sample, lexicon), plan.grammar, jobs)
-    idioms = cache(learner.idioms)
+    if labelling.domains:
+        cluster = partial(labelling.with_domains, lexicon, searched, settings.seed)
+        lexicon = stages.run("domains", cluster, Lexicon.part, restore, labelling.domain_source)
+    passes = _Passes(Learner(lexicon, Text.of(sample, lexicon), plan.grammar, jobs), stages)
 
-    parser = None
+    parser = constructicon = record = None
     if settings.parser != "none":
-        parser = learn_parser(
-            sample, lambda: _uses(idioms(), learner.text, jobs), settings, plan, choices, jobs
-        )
-
-    constructicon = record = None
+        parser = learn_parser(sample, passes.idiom_uses, settings, plan, choices, stages, jobs)
     if settings.grammar != "none":
         parsed = None
         if parser is not None:
             few = sample.sample(plan.parsed_tokens, rng)
             parsed = Parsed(Text.of(few, lexicon), all_constituents(parser, few, jobs))
         if settings.grammar == "tabu":
-            grammar, record = TabuLearner.of(
-                Text.of(searched, lexicon), plan.tabu, settings.seed, jobs
-            ).learn(lexicon)
+            grammar, record = passes.published(
+                TabuLearner.of(Text.of(searched, lexicon), plan.tabu, settings.seed, jobs)
+            )
         else:
-            grammar = learner.constructions(learner.phrase_rules(idioms(), parsed, rng))
-        constructicon = survey(grammar, corpus, parsed, jobs)
+            grammar = passes.default(parsed, rng)
+        constructicon = survey(grammar, searched, parsed, jobs, corpus)
 
     sizes = {
         "documents": len(corpus.documents),
         "sentences": corpus.n_sentences,
         "tokens": len(corpus.tokens),
     }
-    facts = {**sizes, **(choices.facts() if parser else {}), "plan": asdict(plan)}
-    return Model(settings, facts, tokenizer, lexicon, tagger, parser, constructicon, record)
+    facts = {
+        **sizes,
+        "fingerprint": fingerprint[:16],
+        **(choices.facts() if parser else {}),
+        "plan": asdict(plan),
+    }
+    return Model(settings, facts, corpus.tokenizer, lexicon, tagger, parser, constructicon, record)
+
+
+@dataclass(frozen=True)
+class _Passes:
+    """The grammar's stages."""
+
+    learner: Learner
+    stages: Stages
+
+    @cached_property
+    def idioms(self) -> Grammar:
+        return self.stages.run("idioms", self.learner.idioms, saving.grammar_to_part, self._restore)
+
+    def idiom_uses(self) -> Spans:
+        found = find_constructs(self.idioms, self.learner.text, True, self.learner.jobs)
+        return Spans.joined((part.starts, part.ends) for part in found)
+
+    def default(self, parsed: Parsed | None, rng: np.random.Generator) -> Grammar:
+        second = partial(self.learner.phrase_rules, self.idioms, parsed, rng)
+        third = partial(
+            self.learner.constructions,
+            self.stages.run("phrase rules", second, saving.grammar_to_part, self._restore),
+        )
+        return self.stages.run("constructions", third, saving.grammar_to_part, self._restore)
+
+    def published(self, learner: TabuLearner) -> tuple[Grammar, Record]:
+        def save(learned: tuple[Grammar, Record]) -> Part:
+            one, other = saving.grammar_to_part(learned[0]), saving.record_to_part(learned[1])
+            return Part(one.data | other.data, one.arrays | other.arrays)
+
+        def restore(part: Part) -> tuple[Grammar, Record]:
+            return (grammar := self._restore(part)), saving.record_from_part(part, grammar)
+
+        return self.stages.run("searches", partial(learner.learn, self.learner.lexicon), save, restore)
+
+    def _restore(self, part: Part) -> Grammar:
+        return saving.grammar_from_part(part, self.learner.lexicon)
 
 
 def _check_size(corpus: Corpus) -> None:
-    words = np.count_nonzero(~corpus.punctuation)
+    words = corpus.word_counts.sum()
     if words < _FEWEST_WORDS:
         found = f"only {words:,} words" if words else "no words: the corpus is empty"
         raise InputError(
@@ -99,7 +143,3 @@ def _check_size(corpus: Corpus) -> None:
             "%s words are thin evidence: expect only the commonest patterns, and some of chance.",
             f"{words:,}",
         )
-
-
-def _uses(grammar: Grammar, text: Text, jobs: int | None) -> Spans:
-    return Spans.joined((part.starts, part.ends) for part in find_constructs(grammar, text, True, jobs))

@@ -2,20 +2,23 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, TypeVar, Unpack
 
-import numpy as np
-
+from colligate.base.columns import Columns, frame
 from colligate.base.errors import InputError, check_choice
 from colligate.base.parts import saved_settings
 from colligate.base.progress import log
 from colligate.base.tables import Table, table
+from colligate.base.threads import Jobs
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.dependencies import DependencyTree
-from colligate.corpus.reading import Reading, ReadingOptions, Texts, read_corpus
+from colligate.corpus.options import Reading, ReadingOptions
+from colligate.corpus.reading import Texts, read_corpus
 from colligate.corpus.tokenizer import Tokenizer
 from colligate.corpus.tree import Tree
 from colligate.evaluation.compression import compression
@@ -28,13 +31,15 @@ from colligate.grammar.tabu.record import Record
 from colligate.lexicon.lexicon import RARE, Lexicon
 from colligate.lexicon.tables import class_table, domain_table
 from colligate.lexicon.tagger import Tagger
-from colligate.model.folder import FORMAT_VERSION, checking, read_folder, write_folder
+from colligate.model.folder import FORMAT_VERSION, MODEL, read_folder, write_folder
+from colligate.model.parsers import restore_parser
 from colligate.model.settings import Settings
 from colligate.parsing.neural.parser import TransformerParser
-from colligate.parsing.neural.recipe import BACKBONES, STRUCTFORMER
+from colligate.parsing.neural.recipe import STRUCTFORMER
 from colligate.parsing.parser import Parser
-from colligate.parsing.pcfg import PcfgParser
-from colligate.parsing.trees import dependency_trees, trees
+from colligate.parsing.trees import dependency_trees, parsing, tell_of_long_sentences, trees
+
+Rendered = TypeVar("Rendered")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -73,12 +78,42 @@ class Model:
         self, texts: Texts, *, jobs: int | None = None, **reading: Unpack[ReadingOptions]
     ) -> Iterator[Tree]:
         """As `parse`, a tree at a time."""
-        if self.parser is None:
+        return chain.from_iterable(self.map_parse(list, texts, jobs=jobs, **reading))
+
+    def map_parse(
+        self,
+        render: Callable[[list[Any]], Rendered],
+        texts: Texts,
+        *,
+        dependencies: bool = False,
+        jobs: int | None = None,
+        **reading: Unpack[ReadingOptions],
+    ) -> Iterator[Rendered]:
+        """What `render` makes of each run of trees. It is called on the thread or worker that parsed them."""
+        parser, lexicon = self.parser, self.lexicon
+        find: Callable[[Corpus, Sequence[str]], list[Any]]
+        if dependencies and isinstance(parser, TransformerParser) and self.settings.parser == STRUCTFORMER:
+            find = partial(dependency_trees, parser.heads)
+        elif dependencies:
+            raise InputError(
+                f"this model was learned with --parser {self.settings.parser}, which gives no dependencies; "
+                f"learn it with --parser {STRUCTFORMER}."
+            )
+        elif parser is None:
             raise InputError(
                 "this model was learned with --parser none, so it cannot parse; learn it with a parser."
             )
-        corpus = self._read(texts, reading)
-        return trees(self.parser, corpus, self._tags(corpus), jobs)
+        else:
+            find = partial(trees, parser)
+
+        def work(part: Corpus) -> Rendered:
+            return render(
+                find(part, [f"T{n}" for n in lexicon.classes[lexicon.encode(part.forms), 1].tolist()])
+            )
+
+        corpus, workers = self._read(texts, reading, jobs)
+        tell_of_long_sentences(parser, corpus)
+        return parsing(parser, work, corpus, workers)
 
     def dependencies(
         self, texts: Texts, *, jobs: int | None = None, **reading: Unpack[ReadingOptions]
@@ -90,13 +125,7 @@ class Model:
         self, texts: Texts, *, jobs: int | None = None, **reading: Unpack[ReadingOptions]
     ) -> Iterator[DependencyTree]:
         """As `dependencies`, a tree at a time."""
-        if not isinstance(self.parser, TransformerParser) or self.settings.parser != STRUCTFORMER:
-            raise InputError(
-                f"this model was learned with --parser {self.settings.parser}, which gives no dependencies; "
-                f"learn it with --parser {STRUCTFORMER}."
-            )
-        corpus = self._read(texts, reading)
-        return dependency_trees(self.parser, self.parser.heads, corpus, self._tags(corpus), jobs)
+        return chain.from_iterable(self.map_parse(list, texts, dependencies=True, jobs=jobs, **reading))
 
     def constructions(self, level: str | None = None) -> Table:
         """Every construction, or those of one level, the most telling first."""
@@ -118,12 +147,25 @@ class Model:
         self, texts: Texts, *, best: bool = False, jobs: int | None = None, **reading: Unpack[ReadingOptions]
     ) -> Iterator[Table]:
         """As `match`, in tables of a few hundred sentences each; always at least one."""
-        return construct_tables(self._constructicon(), self._tagged(texts, reading, jobs), best, jobs)
+        return self.map_match(frame, texts, best=best, jobs=jobs, **reading)
+
+    def map_match(
+        self,
+        render: Callable[[Columns], Rendered],
+        texts: Texts,
+        *,
+        best: bool = False,
+        jobs: int | None = None,
+        **reading: Unpack[ReadingOptions],
+    ) -> Iterator[Rendered]:
+        """What `render` makes of each run of rows. It is called on the thread or worker that found them."""
+        constructicon, (corpus, workers) = self._constructicon(), self._tagged(texts, reading, jobs)
+        return construct_tables(constructicon, corpus, best, workers, render)
 
     def evaluate(self, texts: Texts, *, jobs: int | None = None, **reading: Unpack[ReadingOptions]) -> Table:
         """Bits a token under the unigram code, under the grammar, and under the grammar on shuffled words."""
-        grammar, corpus = self._constructicon().grammar, self._tagged(texts, reading, jobs)
-        return compression(grammar, self.record, corpus, self.settings.seed, jobs)
+        grammar, (corpus, workers) = self._constructicon().grammar, self._tagged(texts, reading, jobs)
+        return compression(grammar, self.record, corpus, self.settings.seed, workers)
 
     def associations(
         self,
@@ -136,13 +178,13 @@ class Model:
         """The 30 association measures in `texts` of the constructions written as `queries`, or of all."""
         notation = self._constructicon().notation
         wanted = read_constructions(queries, notation.grammar) or notation.grammar.constructions
-        return association_table(notation, wanted, self._tagged(texts, reading, jobs), jobs)
+        return association_table(notation, wanted, *self._tagged(texts, reading, jobs))
 
     def tag(self, texts: Texts, *, jobs: int | None = None, **reading: Unpack[ReadingOptions]) -> Table:
         """A row for each sentence: its `doc`, and its `tokens` and their `tags` as lists."""
         if self.tagger is None:
             raise InputError("this model has no tagger; learn it from CoNLL-U, or with --tagger.")
-        corpus = self._tagged(texts, reading, jobs)
+        corpus, _ = self._tagged(texts, reading, jobs)
         values, ids = corpus.layers["tag"]
         tags = list(replace(corpus, forms=values, tokens=ids).sentences())
         return table({"doc": corpus.sentence_documents(), "tokens": list(corpus.sentences()), "tags": tags})
@@ -170,7 +212,7 @@ class Model:
         facts = {"format_version": FORMAT_VERSION, **asdict(self.settings)}
         facts |= {"words": len(self.lexicon.words) - 1, "classes": self.lexicon.n_classes}
         facts |= {"domains": self.lexicon.n_domains, "tags": " ".join(self.lexicon.tag_names)}
-        facts |= {"language": self.tokenizer.locale}
+        facts |= {"language": self.tokenizer.locale, **asdict(self.tokenizer.orthography)}
         if self.constructicon:
             levels = Counter(c.level for c in self.constructicon.grammar.constructions)
             facts |= {"constructions": levels.total()} | {
@@ -202,16 +244,16 @@ class Model:
     @classmethod
     def load(cls, folder: str | os.PathLike[str], device: str = "auto") -> "Model":
         facts, parts = read_folder(Path(folder))
-        with checking(Path(folder)):
+        with MODEL.checking(Path(folder)):
             settings = saved_settings(Settings, facts["settings"])
             tokenizer = Tokenizer.restore(facts["tokenizer"])
-            lexicon = Lexicon.restore(parts["lexicon"])
-            tagger = Tagger.restore(parts["tagger"], lexicon.tag_names) if lexicon.tags else None
-            parser: Parser | None = None
-            if settings.parser in BACKBONES:
-                parser = TransformerParser.restore(parts["parser"], device)
-            elif settings.parser != "none":
-                parser = PcfgParser.restore(parts["parser"])
+            lexicon = Lexicon.restore(parts["lexicon"], tokenizer.orthography)
+            tagger = Tagger.restore(parts["tagger"]) if lexicon.tags else None
+            parser = (
+                None
+                if settings.parser == "none"
+                else restore_parser(settings.parser, parts["parser"], device)
+            )
             constructicon = (
                 None if settings.grammar == "none" else saving.from_part(parts["grammar"], lexicon)
             )
@@ -221,9 +263,6 @@ class Model:
             learning = dict(facts["learning"])
             return cls(settings, learning, tokenizer, lexicon, tagger, parser, constructicon, record)
 
-    def _tags(self, corpus: Corpus) -> list[str]:
-        return [f"T{n}" for n in self.lexicon.classes[self.lexicon.encode(corpus.forms), 1].tolist()]
-
     def _constructicon(self) -> Constructicon:
         if self.constructicon is None:
             raise InputError(
@@ -231,16 +270,24 @@ class Model:
             )
         return self.constructicon
 
-    def _tagged(self, texts: Texts, options: ReadingOptions, jobs: int | None) -> Corpus:
-        corpus = self._read(texts, options)
-        return self.tagger.tag(corpus, self.lexicon, jobs) if self.tagger else corpus
+    def _tagged(self, texts: Texts, options: ReadingOptions, jobs: int | None) -> tuple[Corpus, Jobs]:
+        corpus, workers = self._read(texts, options, jobs)
+        return self.tagger.tag(corpus, self.lexicon, workers) if self.tagger else corpus, workers
 
-    def _read(self, texts: Texts, options: ReadingOptions) -> Corpus:
-        corpus = read_corpus(texts, Reading(**options, usual=self.tokenizer))
-        unknown = (self.lexicon.encode(corpus.forms) == RARE)[corpus.tokens]
-        if unknown.any():
-            log.info("The model does not know %.1f%% of the tokens.", 100 * np.mean(unknown))
-        return corpus
+    def _read(self, texts: Texts, options: ReadingOptions, jobs: int | None) -> tuple[Corpus, Jobs]:
+        reading, case = (
+            Reading(**options, threads=jobs, usual=self.tokenizer),
+            self.tokenizer.orthography.case,
+        )
+        if reading.case not in (None, case):
+            raise InputError(f"this model's words were learned with --case {case}; leave the option out.")
+        corpus = read_corpus(texts, reading)
+        if corpus.orthography.case != case:
+            corpus = replace(corpus, tokenizer=corpus.tokenizer.declaring(case=case))
+        if words := corpus.word_counts.sum():
+            unknown = corpus.word_counts[self.lexicon.encode(corpus.forms) == RARE].sum()
+            log.info("The model does not know %.1f%% of the words.", 100 * unknown / words)
+        return corpus, reading.jobs
 
 
 def _flat(facts: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -1,21 +1,29 @@
 """The parser's stage of learning: the user's choices, checked before any work, and the training."""
 
+import hashlib
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from colligate.base.errors import InputError
+from colligate.base.parts import Part
+from colligate.base.processes import process_rank
+from colligate.base.threads import Jobs
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.spans import Spans
 from colligate.model.settings import Plan, Settings
+from colligate.model.stages import Stages
+from colligate.parsing.neural.parser import TransformerParser
 from colligate.parsing.neural.presets import Config, make_recipe, read_config
 from colligate.parsing.neural.recipe import BACKBONES, PHRASE_SOURCES, Recipe
 from colligate.parsing.neural.vocabulary import word_pieces
 from colligate.parsing.parser import Evidence, Parser
+from colligate.parsing.pcfg import PcfgParser
 from colligate.parsing.words import Keys
 from colligate.phrases.core import CorePhrases
 from colligate.phrases.listed import PhraseList
@@ -28,12 +36,12 @@ Phrases: TypeAlias = str | os.PathLike[str] | PhraseTagger | Iterable[str]
 class ParserChoices:
     phrases: str | PhraseTagger = "both"
     """One of `PHRASE_SOURCES`, or the user's own."""
+    checkpoints: Path | None = None
     recipe: Recipe | None = None
     """For a transformer, as is the rest."""
     preset: str = ""
     pieces: Sequence[str] = ()
     device: str = "auto"
-    checkpoints: Path | None = None
 
     def facts(self) -> dict[str, str]:
         source = self.phrases if isinstance(self.phrases, str) else "supplied"
@@ -61,7 +69,7 @@ def choose_parser(
                 f"--{names[0].replace('_', '-')} has no use with --parser {parser}; leave it out, or choose "
                 f"--parser {' or '.join(BACKBONES)}."
             )
-        return ParserChoices(phrases=source or "both")
+        return ParserChoices(phrases=source or "both", checkpoints=checkpoints)
 
     changes = read_config(config or {}) | given | ({"phrases": source} if isinstance(source, str) else {})
     from colligate.parsing.neural.machine import find_device  # loads PyTorch
@@ -85,30 +93,38 @@ def learn_parser(
     settings: Settings,
     plan: Plan,
     choices: ParserChoices,
-    jobs: int | None,
+    stages: Stages,
+    jobs: Jobs,
 ) -> Parser:
     """The trainers are imported here, since they load PyTorch."""
     found, recipe = _find_phrases(corpus, idioms, choices, jobs), choices.recipe
-    if recipe is None:
-        from colligate.parsing.training import train_pcfg
 
-        evidence = [Evidence(spans, plan.phrase_weight) for spans in found]
-        return train_pcfg(corpus, evidence, plan.teachers, plan.steps, settings.seed, jobs)
+    def train() -> Parser:
+        if recipe is None:
+            from colligate.parsing.training import train_pcfg
 
-    from colligate.parsing.neural.training import train_transformer
+            evidence = [Evidence(spans, plan.phrase_weight) for spans in found]
+            return train_pcfg(corpus, evidence, plan.teachers, plan.steps, settings.seed, jobs)
 
-    return train_transformer(
-        corpus,
-        Spans.joined(found),
-        choices.pieces,
-        recipe,
-        settings.seed,
-        choices.device,
-        choices.checkpoints,
-    )
+        from colligate.parsing.neural.training import train_transformer
+
+        phrases = Spans.joined(found)
+        return train_transformer(
+            corpus, phrases, choices.pieces, recipe, settings.seed, choices.device, choices.checkpoints
+        )
+
+    if recipe and process_rank() is not None:  # the other processes could not know of a finished stage
+        return train()
+    restore = partial(restore_parser, settings.parser, device=choices.device)
+    inputs = ([hashlib.sha256(np.array(spans).data).hexdigest() for spans in found], recipe, choices.pieces)
+    return stages.run("parser", train, lambda parser: parser.part(), restore, *inputs)
 
 
-def core_phrases(corpus: Corpus, recipe: Recipe, jobs: int | None) -> Spans:
+def restore_parser(kind: str, part: Part, device: str) -> Parser:
+    return TransformerParser.restore(part, device) if kind in BACKBONES else PcfgParser.restore(part)
+
+
+def core_phrases(corpus: Corpus, recipe: Recipe, jobs: Jobs) -> Spans:
     side = recipe.phrase_stop_word_at
     if side == "auto":
         side = "end" if Keys.learn(corpus).words(corpus).are_head_final() else "start"
@@ -133,7 +149,7 @@ def _source(phrases: Phrases, encoding: str) -> str | PhraseTagger:
 
 
 def _find_phrases(
-    corpus: Corpus, idioms: Callable[[], Spans], choices: ParserChoices, jobs: int | None
+    corpus: Corpus, idioms: Callable[[], Spans], choices: ParserChoices, jobs: Jobs
 ) -> list[Spans]:
     source = choices.phrases
     if isinstance(source, str):

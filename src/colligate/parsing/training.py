@@ -1,17 +1,20 @@
 """Learning the default parser: several teachers, side by side on the cores."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 
 from colligate.base.arrays import Floats, Ints
+from colligate.base.cluster import Cluster
 from colligate.base.errors import InputError
 from colligate.base.progress import task, track
-from colligate.base.threads import map_shards
+from colligate.base.threads import Jobs, map_shards, spread
 from colligate.corpus.corpus import Corpus
 from colligate.parsing.chart import serial_blas
 from colligate.parsing.parser import Evidence
-from colligate.parsing.pcfg import PcfgParser
+from colligate.parsing.pcfg import PcfgParser, Teacher
 from colligate.parsing.teacher import BATCH_WORDS, Lessons, Temperament, Training
 from colligate.parsing.torch_threads import torch_threads
 from colligate.parsing.words import EDGE, PAUSE, Keys, Words, cut_up
@@ -31,7 +34,7 @@ _STEPS_A_TURN = 100
 
 
 def train_pcfg(
-    corpus: Corpus, evidence: Sequence[Evidence], teachers: int, steps: int, seed: int, jobs: int | None
+    corpus: Corpus, evidence: Sequence[Evidence], teachers: int, steps: int, seed: int, jobs: Jobs
 ) -> PcfgParser:
     keys = Keys.learn(corpus)
     words = keys.words(corpus)
@@ -40,17 +43,34 @@ def train_pcfg(
     n_words = sum(length * len(starts) for length, starts in lessons.starts.items())
     steps = min(steps, max(_MOST_EPOCHS * n_words // BATCH_WORDS, _STEPS_A_TURN))
 
-    def enrol(number: int) -> Training:
-        return Training(lessons, _TEMPERAMENTS[number % len(_TEMPERAMENTS)], steps, (seed, number))
+    enrol = partial(_enrol, lessons, steps, seed)
+    if isinstance(jobs, Cluster):  # a teacher stays on one worker
+        taught = spread(partial(_teach, enrol, steps), range(teachers), jobs, running=_one_core)
+        return PcfgParser(keys, backwards, list(track(taught, "Learning to parse", teachers)))
 
     turns = [range(steps)[first : first + _STEPS_A_TURN] for first in range(0, steps, _STEPS_A_TURN)]
-    with torch_threads(1), serial_blas():
+    with _one_core():
         trainings = list(track(map_shards(enrol, range(teachers), jobs), "Preparing the parser", teachers))
         with task("Learning to parse", len(turns) * teachers) as advance:
             for turn in turns:
-                for _ in map_shards(lambda training, turn=turn: training.run(turn), trainings, jobs):  # type: ignore[misc]
+                for _ in map_shards(partial(Training.run, steps=turn), trainings, jobs):
                     advance()
         return PcfgParser(keys, backwards, [training.teacher() for training in trainings])
+
+
+def _enrol(lessons: Lessons, steps: int, seed: int, number: int) -> Training:
+    return Training(lessons, _TEMPERAMENTS[number % len(_TEMPERAMENTS)], steps, (seed, number))
+
+
+def _teach(enrol: Callable[[int], Training], steps: int, number: int) -> Teacher:
+    (training := enrol(number)).run(range(steps))
+    return training.teacher()
+
+
+@contextmanager
+def _one_core() -> Iterator[None]:
+    with torch_threads(1), serial_blas():
+        yield
 
 
 def _lessons(words: Words, n_keys: int, evidence: Sequence[Evidence], backwards: bool) -> Lessons:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from colligate.base.arrays import Ints, offsets_of
-from colligate.corpus.characters import HYPHENS, fold, is_punctuation
+from colligate.corpus.characters import HYPHENS, Orthography
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.spans import Spans
 
@@ -47,11 +47,14 @@ class Words(NamedTuple):
         return Spans(self.positions[starts], self.positions[ends - 1] + 1)
 
 
-def words_of(corpus: Corpus, key: Callable[[str], int]) -> Words:
+def words_of(corpus: Corpus, key: Callable[[str, Orthography], int]) -> Words:
     """`key` numbers a word, with lower numbers for commoner ones."""
     used, tokens = np.unique(corpus.tokens, return_inverse=True)
     forms = [corpus.forms[form] for form in used.tolist()]
-    keys = np.array([-1 if is_punctuation(form) else key(form) for form in forms], np.int32)[tokens]
+    spelling = corpus.orthography
+    keys = np.array(
+        [-1 if spelling.is_punctuation(form) else key(form, spelling) for form in forms], np.int32
+    )[tokens]
     marks = np.array([_gap(form) for form in forms], np.int8)[tokens]
     is_word = keys >= 0
     positions, words_before = np.flatnonzero(is_word), offsets_of(is_word)
@@ -79,10 +82,8 @@ class Keys:
 
     @classmethod
     def learn(cls, corpus: Corpus) -> "Keys":
-        counts = np.bincount(corpus.tokens, minlength=len(corpus.forms)).tolist()
-        left = [
-            (_choices(f), n) for f, n in zip(corpus.forms, counts, strict=True) if n and not is_punctuation(f)
-        ]
+        counts = zip(corpus.forms, corpus.word_counts.tolist(), strict=True)
+        left = [(_choices(form, corpus.orthography), count) for form, count in counts if count]
         kept = Counter({" ": 0, " A": 0})
         for level, least in enumerate((_LEAST_WORD_COUNT, _LEAST_ENDING_COUNT, 0)):
             totals = Counter[str]()
@@ -95,13 +96,13 @@ class Keys:
     def words(self, corpus: Corpus) -> Words:
         return words_of(corpus, self._id)
 
-    def _id(self, form: str) -> int:
-        return next(self._ids[name] for name in _choices(form) if name in self._ids)
+    def _id(self, form: str, orthography: Orthography) -> int:
+        return next(self._ids[name] for name in _choices(form, orthography) if name in self._ids)
 
 
-def _choices(form: str) -> tuple[str, str, str]:
+def _choices(form: str, orthography: Orthography) -> tuple[str, str, str]:
     """A token's keys, best first. No word starts with a space, so the kinds cannot be confused."""
-    word, shape = _DIGITS.sub("0", fold(form)), " A" if form[0].isupper() else " "
+    word, shape = _DIGITS.sub("0", orthography.fold(form)), " A" if form[0].isupper() else " "
     return word, shape + word[-_ENDING:], shape
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from colligate.base.arrays import Bools, Ints, offsets_of, rows_of, shards
 from colligate.base.errors import InputError, check_choice
-from colligate.base.threads import map_shards
-from colligate.corpus.characters import HYPHENS, fold, is_mark, is_punctuation
+from colligate.base.threads import Jobs, map_shards
+from colligate.corpus.characters import HYPHENS, is_mark
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.spans import Spans
 
@@ -30,7 +30,7 @@ class CorePhrases:
     """`start` lets in `the longest river`, and `end` its like in a head-final language."""
     block: int = 20
     """A corpus of one document is taken in blocks of this many sentences."""
-    jobs: int | None = None
+    jobs: Jobs = None
 
     def __post_init__(self) -> None:
         check_choice("stop_word_at", self.stop_word_at, ("none", "start", "end"))
@@ -55,7 +55,7 @@ class CorePhrases:
         return [words[word] for word in ranked[: min(_STOP_LIST_SIZE, len(ranked) // 10)]]
 
     def tag(self, corpus: Corpus) -> Spans:
-        words, ids = corpus.folded
+        (words, ids), fold = corpus.folded, corpus.orthography.fold
         stop_words = set(self.stop_list(corpus) if self.stop_words is None else map(fold, self.stop_words))
         usable = ~_never(corpus)
         content = usable & ~corpus.where(lambda form: fold(form) in stop_words)
@@ -99,11 +99,17 @@ class CorePhrases:
 
 def _never(corpus: Corpus) -> Bools:
     """Numbers, placeholders, and tokens that hold punctuation other than a hyphen."""
+    orthography = corpus.orthography
+    declared = orthography.letters + orthography.joiners
 
     def barred(form: str) -> bool:
-        if form in _PLACEHOLDERS or form.isdigit() or (len(form) > 1 and is_punctuation(form)):
+        if (
+            form in _PLACEHOLDERS
+            or form.isdigit()
+            or (form not in HYPHENS and orthography.is_punctuation(form))
+        ):
             return True
-        return any(c in _ASCII_SIGNS or (is_mark(c) and c not in HYPHENS) for c in form)
+        return any(c in _ASCII_SIGNS or (is_mark(c) and c not in HYPHENS) for c in form if c not in declared)
 
     return corpus.where(barred)
 

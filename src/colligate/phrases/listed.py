@@ -1,7 +1,5 @@
 """Phrases that the user lists."""
 
-import csv
-import io
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,14 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from colligate.base.errors import InputError
-from colligate.corpus.characters import fold, normalise
+from colligate.corpus.characters import normalise
 from colligate.corpus.corpus import Corpus
-from colligate.corpus.document import pack
+from colligate.corpus.document import Passage, encodable, pack
+from colligate.corpus.formats.delimited import table_rows
+from colligate.corpus.formats.rows import name_key
 from colligate.corpus.sources import named_file
 from colligate.corpus.spans import Spans
-from colligate.corpus.tokenizer import Tokenizer
 
-_DELIMITERS = {".csv": ",", ".tsv": "\t"}
 _COLUMNS = ("phrase", "example")  # as `colligate phrases` and `colligate constructions` write them
 
 
@@ -27,38 +25,33 @@ class PhraseList:
         texts = list(phrases)
         if odd := [text for text in texts if not isinstance(text, str)]:
             raise InputError(f"a phrase is {odd[0]!r:.40}; give each as one string.")
-        # Text that came tokenised may keep `long-term` whole, where the tokeniser parts it.
-        document = Tokenizer().document(
-            "phrases", "\n".join(" ".join(text.split()) for text in texts), "lines"
-        )
-        readings = [*(normalise(text).split() for text in texts), *pack([document]).sentences()]
-        self._phrases = {tuple(map(fold, tokens)) for tokens in readings if len(tokens) > 1}
+        self._texts = [" ".join(normalise(encodable(text, "a phrase")).split()) for text in texts]
 
     @classmethod
     def read(cls, path: str | os.PathLike[str], encoding: str = "utf-8") -> "PhraseList":
         """From a file with a phrase a line, or a CSV or TSV table with a column `phrase` or `example`."""
         source = named_file(Path(path))
-        text = source.text(encoding)
-        if source.suffix not in _DELIMITERS:
-            return cls(text.split("\n"))
-        try:
-            header, *rows = [*csv.reader(io.StringIO(text), delimiter=_DELIMITERS[source.suffix])] or [[]]
-        except csv.Error as error:
-            raise InputError(f"{source.name}: {error}; look for a quote that is never closed.") from None
-        names = [name.strip().lower() for name in header]
+        if source.suffix not in (".csv", ".tsv"):
+            return cls(source.lines(encoding))
+        header, rows = table_rows(source, encoding, _COLUMNS)
+        names = [name_key(name) for name in header]
         column = next((names.index(name) for name in _COLUMNS if name in names), None)
         if column is None:
             raise InputError(
-                f"{source.name}, line 1: no column is called `phrase`, with {_DELIMITERS[source.suffix]!r} "
-                "between columns; name one so, or list a phrase a line in a .txt file."
+                f"{source.name}, line 1: no column is called `phrase`; name one so, or list a phrase a line "
+                "in a .txt file."
             )
-        return cls(row[column] for row in rows if len(row) > column)
+        return cls(row[column] for _, row in rows if len(row) > column)
 
     def tag(self, corpus: Corpus) -> Spans:
         words, ids = corpus.folded
         numbers = {word: number for number, word in enumerate(words)}
+        # Text that came tokenised may keep `long-term` whole, where the tokeniser parts it.
+        cut = pack(corpus.tokenizer, "lines", [Passage("phrases", "\n".join(self._texts))]).corpus
+        readings = [*map(str.split, self._texts), *cut.sentences()]
+        phrases = {tuple(map(corpus.orthography.fold, tokens)) for tokens in readings if len(tokens) > 1}
         known = [
-            [numbers[w] for w in phrase] for phrase in self._phrases if all(w in numbers for w in phrase)
+            [numbers[w] for w in phrase] for phrase in sorted(phrases) if all(w in numbers for w in phrase)
         ]
         goes_on = np.ones(len(ids) + 1, bool)
         goes_on[corpus.sentence_offsets] = False

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 
 from colligate.base.tables import Table, table
-from colligate.corpus.characters import fold
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.spans import Spans
 from colligate.corpus.spelling import Speller
@@ -17,7 +16,7 @@ def phrase_table(corpus: Corpus, spans: Spans) -> Table:
     places = corpus.document_of(corpus.sentence_of(spans.starts)).tolist()
     for start, end, text, document in zip(*spans, Speller(corpus).spans(*spans), places, strict=True):
         words = tuple(ids[start:end].tolist())
-        spellings[words][fold(text)] += 1
+        spellings[words][corpus.orthography.fold(text)] += 1
         found_in[words].add(document)
     rows = sorted(
         (-counts.total(), counts.most_common(1)[0][0], len(found_in[w])) for w, counts in spellings.items()

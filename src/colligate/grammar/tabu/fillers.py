@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from colligate.base.threads import Jobs
 from colligate.grammar.construction import Construction, Head, Tag, WordClass
 from colligate.grammar.constructs import find_constructs
 from colligate.grammar.grammar import Grammar
@@ -12,9 +13,7 @@ from colligate.grammar.labels import SYNTAX, Labels
 from colligate.grammar.text import Text
 
 
-def idioms(
-    grammar: Grammar, found: Sequence[Construction], text: Text, jobs: int | None
-) -> list[Construction]:
+def idioms(grammar: Grammar, found: Sequence[Construction], text: Text, jobs: Jobs) -> list[Construction]:
     """Those whose first and last word usually have the same tag there. It becomes the idiom's."""
     syntax = grammar.labels.of_tokens(text)[:, SYNTAX]
     firsts, lasts = ([Counter[int]() for _ in found] for _ in range(2))

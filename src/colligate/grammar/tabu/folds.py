@@ -8,6 +8,7 @@ import numpy as np
 
 from colligate.base.arrays import Floats, Ints
 from colligate.base.progress import log
+from colligate.base.threads import Jobs
 from colligate.grammar.association import counter, measures
 from colligate.grammar.construction import MOST_SLOTS
 from colligate.grammar.grammar import Grammar
@@ -49,7 +50,7 @@ class Fold:
     settings: TabuSettings
 
     @classmethod
-    def of(cls, grammar: Grammar, step: Pass, text: Text, settings: TabuSettings, jobs: int | None) -> "Fold":
+    def of(cls, grammar: Grammar, step: Pass, text: Text, settings: TabuSettings, jobs: Jobs) -> "Fold":
         def floor(threshold: int) -> int:
             return max(settings.least_threshold, threshold * text.n_sentences // 1_000_000) + 1
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from colligate.base.arrays import Ints
 from colligate.base.progress import log, task
-from colligate.base.threads import map_shards
+from colligate.base.threads import Jobs, map_shards
 from colligate.grammar.analysis import CHEAPEST
 from colligate.grammar.construction import Construction
 from colligate.grammar.grammar import Grammar
@@ -40,10 +40,10 @@ class TabuLearner:
     test: Text
     settings: TabuSettings
     seed: int
-    jobs: int | None
+    jobs: Jobs
 
     @classmethod
-    def of(cls, text: Text, settings: TabuSettings, seed: int, jobs: int | None) -> "TabuLearner":
+    def of(cls, text: Text, settings: TabuSettings, seed: int, jobs: Jobs) -> "TabuLearner":
         order = np.random.default_rng(seed).permutation(text.n_sentences)
         shares = 1 + settings.restarts * LEX.search_share + 2 * settings.held_out_share
         n = int(len(order) * settings.held_out_share / shares)

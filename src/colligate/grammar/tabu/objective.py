@@ -13,6 +13,7 @@ import numpy as np
 
 from colligate.base.arrays import Bools, Floats, Ints, offsets_of, ranges
 from colligate.base.kernels import kernel
+from colligate.base.threads import Jobs
 from colligate.grammar.grammar import Grammar
 from colligate.grammar.labels import DOMAIN, SYNTAX, WORD
 from colligate.grammar.lattice import Lattice
@@ -71,7 +72,7 @@ def slot_nats(alphabet_sizes: Mapping[int, int]) -> Floats:
     return np.log(max(np.count_nonzero(sizes), 1) * np.maximum(sizes, 1))
 
 
-def cover(grammar: Grammar, sequences: Ints, nats: Sequence[float], text: Text, jobs: int | None) -> Coverage:
+def cover(grammar: Grammar, sequences: Ints, nats: Sequence[float], text: Text, jobs: Jobs) -> Coverage:
     """Match distinct rows of slots over the units and constituents that `grammar` makes."""
     fillers = [c for c in grammar.constructions if c.is_filler]
     matcher, none = Matcher(grammar.labels, fillers, grammar.paths(sequences)), grammar.labels.none

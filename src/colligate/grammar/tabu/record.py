@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from colligate.base.arrays import Ints
+from colligate.base.threads import Jobs
 from colligate.grammar.construction import Construction
 from colligate.grammar.grammar import Grammar
 from colligate.grammar.tabu.objective import Coverage, cover
@@ -22,7 +23,7 @@ class Record:
     control: Sequence[Construction]
     """As many candidates of that pass as it chose, drawn at random."""
 
-    def coverages(self, grammar: Grammar, text: Text, seed: int, jobs: int | None) -> list[Coverage]:
+    def coverages(self, grammar: Grammar, text: Text, seed: int, jobs: Jobs) -> list[Coverage]:
         full = [construction for construction in grammar.constructions if construction.level == "full"]
         chosen, control = (grammar.sequences(constructions) for constructions in (full, self.control))
         return with_controls(grammar, chosen, control, self.nats, text, seed, jobs)
@@ -35,7 +36,7 @@ def with_controls(
     nats: Sequence[float],
     text: Text,
     seed: int,
-    jobs: int | None,
+    jobs: Jobs,
 ) -> list[Coverage]:
     """The chosen sequences on the text and on its words in random order, and the control on the text."""
     runs = ((chosen, text), (chosen, text.shuffled(seed)), (control, text))

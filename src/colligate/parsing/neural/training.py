@@ -45,7 +45,7 @@ def _train(
     path = (
         None if folder is None or machine.rank else folder / _checkpoint_name(lessons, recipe, seed, machine)
     )
-    if saved := machine.share(named_file(path).bytes() if path and path.exists() else b""):
+    if saved := machine.share(b"".join(named_file(path).chunks()) if path and path.exists() else b""):
         try:
             trainer.resume(saved)
         except (SafetensorError, KeyError, RuntimeError):

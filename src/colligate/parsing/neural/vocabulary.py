@@ -10,7 +10,7 @@ import numpy as np
 
 from colligate.base.arrays import Ints
 from colligate.base.errors import InputError
-from colligate.corpus.characters import fold, is_punctuation
+from colligate.corpus.characters import Orthography
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.sources import named_file
 from colligate.parsing.neural.recipe import Recipe
@@ -38,9 +38,9 @@ class Vocabulary:
     def learn(cls, corpus: Corpus, recipe: Recipe, pieces: Collection[str]) -> "Vocabulary":
         blank = cls([_UNKNOWN], pieces, recipe.ending_letters)
         words, endings = Counter[str](), Counter[str]()
-        for form, count in zip(corpus.forms, np.bincount(corpus.tokens).tolist(), strict=False):
-            if count and not is_punctuation(form):
-                words[blank._word(form)] += count
+        for form, count in zip(corpus.forms, corpus.word_counts.tolist(), strict=True):
+            if count:
+                words[blank._word(form, corpus.orthography)] += count
         ranked = words.most_common(None if recipe.classes else recipe.vocabulary)
         kept = Counter({word: count for word, count in ranked if count >= recipe.least_count})
         for word, count in (words - kept).items():
@@ -58,12 +58,12 @@ class Vocabulary:
     def words(self, corpus: Corpus) -> Words:
         return words_of(corpus, self._key)
 
-    def _key(self, form: str) -> int:
-        word = self._word(form)
+    def _key(self, form: str, orthography: Orthography) -> int:
+        word = self._word(form, orthography)
         return next(self._keys[name] for name in (word, self._ending(word), _UNKNOWN) if name in self._keys)
 
-    def _word(self, form: str) -> str:
-        word = form if form == _NUMBER else _DIGITS.sub(_NUMBER, fold(form))
+    def _word(self, form: str, orthography: Orthography) -> str:
+        word = form if form == _NUMBER else _DIGITS.sub(_NUMBER, orthography.fold(form))
         if not self.pieces:
             return word
         if _NUMBER in word:

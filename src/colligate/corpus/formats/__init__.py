@@ -1,0 +1,1 @@
+"""A reader for each kind of file. Each turns a `Source` into `Passage`s."""
