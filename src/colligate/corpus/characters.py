@@ -43,6 +43,8 @@ def plain_spaces(text: str) -> str:
 
 def visible(segment: str) -> str:
     """The token that a stretch of normalised text shows; empty if it shows nothing."""
+    if segment.isalnum():
+        return segment
     form = " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", segment)).split())
     return form if form.strip(_JOINERS) else ""
 

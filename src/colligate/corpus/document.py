@@ -1,5 +1,6 @@
 """`Passage`, which every reader yields, and the packing of passages into arrays."""
 
+import re
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,6 +15,8 @@ from colligate.base.errors import InputError
 from colligate.corpus.characters import normalise, visible
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.tokenizer import MOST_SENTENCE_TOKENS, Layout, Tokenizer, too_long
+
+_RUN = re.compile(r".{1,8000}(?<= )|[^ ]+ ", re.DOTALL)  # few enough words to stay in the processor's cache
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +78,8 @@ def pack(tokenizer: Tokenizer, layout: Layout, passages: Sequence[Passage]) -> P
     for passage in passages:
         if running := isinstance(passage.text, str):
             text, sentences = tokenizer.sentences(str(passage.text), layout)
-            chunks.extend(map(chunk_ids.__getitem__, text.replace("\n", " ").split(" ")))
+            for run in _RUN.findall(text.replace("\n", " ") + " "):
+                chunks.fromlist([*map(chunk_ids.__getitem__, run[:-1].split(" "))])
             sentence_lengths.extend([*sentences, 1])  # the last chunk too is taken to have a space after it
         else:
             sentences = [sum(map(len, tokens)) + len(tokens) for tokens in passage.text]

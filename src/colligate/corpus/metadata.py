@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from colligate.base.errors import InputError
 from colligate.base.progress import log, several
 from colligate.corpus.formats.delimited import table_rows
-from colligate.corpus.formats.rows import name_key, records
+from colligate.corpus.formats.rows import name_key, records, under
 from colligate.corpus.sources import Source
 
 _FILE_COLUMNS = (
@@ -32,8 +32,11 @@ class Descriptions:
         keys = [name_key(name) for name in header]
         column = next((keys.index(name) for name in _FILE_COLUMNS if name in keys), 0)
         self._rows, self._used, self._missing = dict[str, dict[str, str]](), set[str](), list[str]()
-        for record in records(source.name, header, rows):
-            file = PurePosixPath(list(record.values())[column].strip().replace("\\", "/"))
+        for cell, others in records(header, under(source.name, header, rows, column + 1), column):
+            file, record = (
+                PurePosixPath(cell.strip().replace("\\", "/")),
+                {header[column].strip(): cell.strip(), **others},
+            )
             if file.name and self._rows.setdefault(file.as_posix(), record) != record:
                 raise InputError(f"{source.name}: two rows describe {file} differently; remove one.")
         # Only what is unambiguous goes by a looser form.

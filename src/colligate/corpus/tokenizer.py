@@ -134,12 +134,21 @@ class Tokenizer:
                 lengths[-1] += len(sentence)
             else:
                 lengths.append(len(sentence))
-            goes_on = self._ends_in_abbreviation(sentence)
+            last_word = sentence.rstrip(" ")[-_LONGEST_ABBREVIATION:].rpartition(" ")[2]
+            # Most sentences end in a plain word, and are spared the closer look.
+            plain = last_word[-1:] != "." or (
+                len(stem := last_word[:-1]) > 1 and stem.isalpha() and stem.capitalize() not in self._listed
+            )
+            goes_on = not plain and self._is_abbreviation(last_word)
         return lengths
 
-    def _ends_in_abbreviation(self, sentence: str) -> bool:
+    @cached_property
+    def _listed(self) -> frozenset[str]:
+        return frozenset(word.capitalize() for word in self.abbreviations)
+
+    def _is_abbreviation(self, last_word: str) -> bool:
         """A listed word, an initial (`J.`) or a run of them (`U.S.`, `e.g.`), inside a paragraph."""
-        found = _WORD_AND_STOP.search(sentence.rstrip(" ")[-_LONGEST_ABBREVIATION:].rpartition(" ")[2])
+        found = _WORD_AND_STOP.search(last_word)
         if not found:
             return False
         word = found[1]

@@ -12,9 +12,11 @@ from colligate.corpus.formats.rows import (
     MOST_TITLE_ROWS,
     Rows,
     check_not_results,
+    find_column,
     find_header,
     names_any,
     row_passages,
+    under,
 )
 from colligate.corpus.options import Reading
 from colligate.corpus.sources import MOST_LINE_CHARACTERS, Source
@@ -25,7 +27,11 @@ _NO_SEPARATOR = "\0"  # which text never holds
 def read_delimited(source: Source, reading: Reading) -> Iterator[Passage]:
     header, rows = table_rows(source, reading.encoding, [reading.text_column])
     check_not_results(source, header)
-    return row_passages(source.name, header, rows, reading) if header else iter(())
+    if header:
+        column = find_column(source.name, header, reading.text_column)
+        yield from row_passages(
+            source.name, header, under(source.name, header, rows, column + 1), column, reading
+        )
 
 
 def table_rows(source: Source, encoding: str, wanted: Collection[str]) -> tuple[list[str], Rows]:
@@ -36,24 +42,27 @@ def table_rows(source: Source, encoding: str, wanted: Collection[str]) -> tuple[
     if not any(map(str.strip, first)):
         return [], _rows(source.name, enumerate(lines, len(first) + 1), ",")
 
-    def reading(separator: str) -> tuple[bool, int, int, str]:
+    def trial(separator: str) -> tuple[tuple[bool, ...], int, int, str]:
         rows = list[tuple[int, list[str]]]()
         with suppress(InputError):
             rows.extend(_rows(source.name, enumerate(first, 1), separator))
         line, header = rows[find_header([cells for _, cells in rows], wanted)] if rows else (1, [])
-        return names_any(header, wanted), len(header), line, separator
+        alike = all(len(cells) == len(header) for _, cells in rows)
+        return (
+            (named := names_any(header, wanted), not named and alike and len(header) > 1),
+            len(header),
+            line,
+            separator,
+        )
 
-    _, width, line, separator = max(map(reading, ",;\t"), key=lambda found: found[:2])
+    _, width, line, separator = max(map(trial, ",;\t"), key=lambda found: found[:2])
     # In a table of one column, commas need no quotes.
-    rows = _rows(
-        source.name,
-        enumerate(chain(first[line - 1 :], lines), line),
-        separator if width != 1 else _NO_SEPARATOR,
-    )
+    separator, spaced = separator if width != 1 else _NO_SEPARATOR, f"{separator} " in first[line - 1]
+    rows = _rows(source.name, enumerate(chain(first[line - 1 :], lines), line), separator, spaced)
     return next(rows, (0, []))[1], rows
 
 
-def _rows(name: str, lines: Iterator[tuple[int, str]], separator: str) -> Rows:
+def _rows(name: str, lines: Iterator[tuple[int, str]], separator: str, spaced: bool = False) -> Rows:
     """Scripts write tabs without quoting, so there a row whose quotes make no sense is taken as it stands."""
     returned: deque[tuple[int, str]] = deque()
     taken: list[tuple[int, str]] = []
@@ -76,7 +85,12 @@ def _rows(name: str, lines: Iterator[tuple[int, str]], separator: str) -> Rows:
             taken.clear()
             try:
                 cells = next(
-                    csv.reader(chain([line + "\n"], rest_of_row()), delimiter=separator, strict=True)
+                    csv.reader(
+                        chain([line + "\n"], rest_of_row()),
+                        delimiter=separator,
+                        strict=True,
+                        skipinitialspace=spaced,
+                    )
                 )
             except csv.Error:
                 if separator != "\t" and (taken or separator != _NO_SEPARATOR or line.count('"') % 2):

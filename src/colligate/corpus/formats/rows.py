@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 
 from colligate.base.errors import InputError
+from colligate.base.progress import several
 from colligate.corpus.characters import normalise, visible
 from colligate.corpus.document import Passage
 from colligate.corpus.joining import unique_names
@@ -62,43 +63,36 @@ def check_not_results(source: Source, names: Sequence[str]) -> None:
         raise NoTextError(f"{source.name} holds the results of `colligate match`; name the file to read it.")
 
 
-def records(
-    place: str, header: Sequence[str], rows: Rows, delimited: bool = True
-) -> Iterator[dict[str, str]]:
-    """Each row by the names of its columns, in their order. A header that comes again is no row.
-
-    In `delimited` text, a cell past the last column is a piece of another cell.
-    """
-    names = _names(header, len(header))
+def under(place: str, header: Sequence[str], rows: Rows, least: int) -> Rows:
+    """The rows of delimited text, checked. A cell too many, or too few to reach the text, was cut in two."""
     for line, cells in rows:
-        if (
-            cells[1:] == header[1:]
-            and cells[:1]
-            and name_key(cells[0]) == name_key(header[0])
-            and len(header) > 1
-        ):
-            continue
-        if any(cell.strip() for cell in cells[len(names) :]):
-            if not delimited:
-                yield dict(zip(_names(header, len(cells)), cells, strict=True))
-                continue
+        if len(cells) < least or any(cell.strip() for cell in cells[len(header) :]):
             raise InputError(
-                f"{place}, line {line}: {len(cells)} cells stand under {len(names)} columns; put a cell that "
-                "holds the separator in double quotes, or name every column."
+                f"{place}, line {line}: {several(len(cells), 'cell')} under {len(header)} columns; put a "
+                "cell that holds the separator or a line break in double quotes."
             )
-        yield dict(zip(names, [*cells, *[""] * len(names)], strict=False))
+        yield line, cells
 
 
-def _names(header: Sequence[str], width: int) -> list[str]:
-    padded = [*header, *[""] * (width - len(header))]
-    return unique_names([name.strip() or f"column {number}" for number, name in enumerate(padded, 1)])
+def records(header: Sequence[str], rows: Rows, column: int) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each row's cell in `column`, and its other cells by name. A header that comes again is no row."""
+    names, keys = list[str](), list(map(name_key, header))
+    for _, cells in rows:
+        if len(cells) == len(header) > 1 and cells[1:] == header[1:] and name_key(cells[0]) == keys[0]:
+            continue
+        cells = cells + [""] * (len(header) - len(cells))
+        if len(names) < len(cells):
+            keys += [""] * (len(cells) - len(keys))
+            names = unique_names(
+                [header[n].strip() if key else f"column {n + 1}" for n, key in enumerate(keys)]
+            )
+        named = zip(range(len(cells)), names, keys, map(str.strip, cells), strict=False)
+        yield cells[column], {name: cell for n, name, key, cell in named if n != column and (key or cell)}
 
 
 def row_passages(
-    name: str, header: Sequence[str], rows: Rows, reading: Reading, delimited: bool = True
+    name: str, header: Sequence[str], rows: Rows, column: int, reading: Reading
 ) -> Iterator[Passage]:
     """Rows are numbered from 1, under the header."""
-    column = find_column(name, header, reading.text_column)
-    for number, record in enumerate(records(name, header, rows, delimited), 1):
-        text = record.pop(list(record)[column])
-        yield from reading.passages(f"{name}:{number}", text, record)
+    for number, (text, metadata) in enumerate(records(header, rows, column), 1):
+        yield from reading.passages(f"{name}:{number}", text, metadata)

@@ -16,6 +16,7 @@ from colligate.corpus.document import Passage
 from colligate.corpus.formats.rows import (
     MOST_TITLE_ROWS,
     Rows,
+    find_column,
     find_header,
     names_any,
     no_column,
@@ -35,8 +36,11 @@ def read_workbook(source: Source, reading: Reading) -> Iterator[Passage]:
         at = find_header([cells for _, cells in first], [reading.text_column])
         if names_any(header := first[at][1], [reading.text_column]):
             found = True
-            below = chain(first[at + 1 :], rows)
-            yield from row_passages(f"{source.name}/{title}", header, below, reading, delimited=False)
+            below, column = (
+                chain(first[at + 1 :], rows),
+                find_column(source.name, header, reading.text_column),
+            )
+            yield from row_passages(f"{source.name}/{title}", header, below, column, reading)
         else:
             skipped.append(title)
             headers += header
