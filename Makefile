@@ -2,17 +2,22 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock
 
-.PHONY: demo test lock
+.PHONY: demo test lock chromium
 
 demo: .venv/installed
 	@$(BIN)/colligate demo -o demo-model
 
-test: .venv/installed-dev
+test: .venv/installed-dev chromium
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest
+
+# The report is tested in Chromium. Where that cannot be installed, those tests say so and are skipped.
+chromium:
+	@command -v chromium >/dev/null || [ "$$(id -u)" != 0 ] || ! command -v apt-get >/dev/null || \
+		(apt-get update -qq && apt-get install -qq --no-install-recommends chromium) >/dev/null
 
 # Record the versions now in .venv, without local labels such as +cpu.
 lock:

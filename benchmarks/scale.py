@@ -89,9 +89,11 @@ class Benchmark:
         for words in SIZES:
             run = command("learn", self.text(words), "-o", self.folder / f"model-{words}")
             report(f"`learn`, {words:,} words", figures(run, words))
-        for name in ("match", "parse"):
+        quick = self.folder / "quick"
+        command("learn", self.text(SIZES[0]), "--effort", "quick", "--grammar", "none", "-o", quick)
+        for name, model in (("match", None), ("parse", quick)):
             for words in SIZES:
-                report(f"`{name}`, {words:,} words", figures(self._apply(name, words), words))
+                report(f"`{name}`, {words:,} words", figures(self._apply(name, words, model=model), words))
 
     def novels(self) -> None:
         run = command(
@@ -118,9 +120,9 @@ class Benchmark:
             report(f"`parse`, {SIZES[1]:,} words, {workers} Dask workers", figures(run, SIZES[1]))
         report("Two workers against one", f"{seconds[0] / seconds[1]:.2f}x")
 
-    def _apply(self, name: str, words: int, *options: str) -> Run:
+    def _apply(self, name: str, words: int, *options: str, model: Path | None = None) -> Run:
         """With one model for all sizes. Every row is written, to nowhere."""
-        return command(name, self.model(SIZES[1]), self.text(words), "-o", os.devnull, *options)
+        return command(name, model or self.model(SIZES[1]), self.text(words), "-o", os.devnull, *options)
 
 
 def main() -> None:

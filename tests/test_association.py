@@ -135,9 +135,9 @@ def test_a_models_constructions_are_measured_and_can_be_typed_back(cli, model, m
     ("query", "fault"),
     [
         ("'the'", "2 to 5 slots"),
-        ("'the' dog", "character 7: dog is no tag"),
-        ("'the' 'dog", "character 7: no slot"),
-        ("'the' ''", "no word"),
+        ("'the' DOG", "character 7 .DOG.: DOG is no tag"),
+        ("'the' 'dog", "character 7.*no slot"),
+        ("'the' ''", "no word in this slot"),
         ("'the' (c999)", "c999 is not among"),
         ("'the' (d0: a)", "d0 is not among"),
         ("<C63> 'the'", "no category C63"),

@@ -95,7 +95,7 @@ def test_text_stays_text_in_a_spreadsheet_and_a_terminal(cli, model_folder, tmp_
         ("tokens few.txt -o few.txt", "part of the input"),
         ("tokens . -o few.txt", "part of the input"),
         ("tokens few.txt -o nowhere/out.jsonl", "cannot be written"),
-        ("phrases few.txt -o out.xlsx", "--format"),
+        ("phrases few.txt -o out.docx", "--format"),
         ("phrases few.txt --min-count 1", "use 2 or more"),
         ("learn few.txt -o model", "few.txt has only"),
         ("learn empty.txt -o model", "empty.txt has no words"),

@@ -43,6 +43,13 @@ def test_worked_examples(protocol, sentence_f1, corpus_f1, sentences):
     assert labels == {"recall_NP": 100, "recall_VP": 100, "recall_PP": 0, "recall_S": 100}
 
 
+def test_a_mean_over_sentences_is_not_the_pooled_score():
+    gold = trees("(S (X a b) c)", "(S (X a b) (X c d) (X e f) g (X h i) j)")
+    predicted = trees("(S (X a b) c)", "(S (X (X a b) (X (X (X c d) e) (X f (X g h)))) (X i j))")
+    found = score(gold, predicted)
+    assert (found["sentence_f1"], found["corpus_f1"]) == pytest.approx((66.7, 42.9), abs=0.05)
+
+
 def test_baselines_and_crossings():
     found = score(GOLD[:1], PREDICTED[:1])
     assert (found["left_branching_sentence_f1"], found["right_branching_sentence_f1"]) == (25, 75)

@@ -9,17 +9,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-import numpy as np
-
 from colligate.base.processes import process_rank
 from colligate.base.progress import log
 from colligate.base.tables import Table, table
 from colligate.base.threads import thread_count
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.index import INDEX, write_index
-from colligate.corpus.joining import unique_names
 from colligate.corpus.options import Reading, ReadingOptions
 from colligate.corpus.reading import Texts, read_corpus
+from colligate.corpus.tables import character_table, document_table
 from colligate.phrases.core import CorePhrases
 from colligate.phrases.tagger import PhraseTagger
 
@@ -50,15 +48,12 @@ def index(
 
 def documents(texts: Texts, **reading: Unpack[ReadingOptions]) -> Table:
     """A row for each document, empty or not: its `doc`, `sentences` and `tokens`, and its metadata."""
-    corpus = read(texts, **reading)
-    sizes = {"sentences": corpus.document_offsets, "tokens": corpus.sentence_offsets[corpus.document_offsets]}
-    own = {"doc": corpus.documents} | {name: offsets[1:] - offsets[:-1] for name, offsets in sizes.items()}
-    fields = list(dict.fromkeys(field for row in corpus.metadata for field in row))
-    columns = (
-        np.fromiter((row.get(field) for row in corpus.metadata), object, len(corpus.metadata))
-        for field in fields
-    )
-    return table(dict(zip(unique_names([*own, *map(str, fields)]), [*own.values(), *columns], strict=True)))
+    return document_table(read(texts, **reading))
+
+
+def characters(texts: Texts, **reading: Unpack[ReadingOptions]) -> Table:
+    """A row for each character in the tokens: its `code`, `name` and `count`, and an `example`."""
+    return character_table(read(texts, **reading))
 
 
 def tokens(texts: Texts, **reading: Unpack[ReadingOptions]) -> Table:

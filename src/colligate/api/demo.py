@@ -3,11 +3,13 @@
 import os
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from colligate.api.commands import find_phrases, learn, read
+from colligate.api.studies import write_report
 from colligate.base.tables import Table
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.tree import Tree
@@ -38,9 +40,11 @@ def addresses() -> Table:
 def demo(
     output: str | os.PathLike[str] | None = None, *, effort: str = "default", jobs: int | None = None
 ) -> Demo:
-    """Learn from the addresses, and pick out some of the result. With `output`, save the model."""
+    """Learn from the addresses, and pick out some results. With `output`, save the model and its report."""
     corpus = read(addresses())
     model = learn(corpus, effort=effort, jobs=jobs, output=output)
+    if output is not None:
+        write_report(model, corpus, Path(output) / "report.html", title="State of the Union", jobs=jobs)
     assert model.constructicon is not None
     frames = list(islice(_frames(model.constructicon.grammar.constructions), _CONSTRUCTIONS))
     return Demo(

@@ -43,3 +43,20 @@ def sample_rows(lengths: Ints, items: int, rng: np.random.Generator) -> Ints:
     """Random rows, in order, just enough of them to hold `items` items."""
     order = rng.permutation(len(lengths))
     return np.sort(order[offsets_of(lengths[order])[:-1] < items])
+
+
+def scrambled(keys: Ints) -> Ints:
+    """Unsigned 64-bit keys, each mixed as by SplitMix64."""
+    keys = (keys + np.uint64(0x9E3779B97F4A7C15)).astype(np.uint64)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
+        keys = (keys ^ keys >> np.uint64(shift)) * np.uint64(factor)
+    return keys
+
+
+def span_keys(ids: Ints, starts: Ints, ends: Ints) -> Ints:
+    """A 64-bit hash of each `ids[start:end]`."""
+    keys, going = np.zeros(len(starts), np.uint64), np.flatnonzero(ends > starts)
+    for step in range(int((ends - starts).max(initial=0))):
+        keys[going] = scrambled(keys[going] + ids[starts[going] + step].astype(np.uint64))
+        going = going[starts[going] + step + 1 < ends[going]]
+    return keys

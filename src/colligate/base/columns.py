@@ -1,6 +1,6 @@
 """Large tables as arrays of bytes and numbers, from which CSV is written without a Python string a cell."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
@@ -65,6 +65,10 @@ def columns_of(rows: Table) -> Columns:
         return Strings.of(["" if missing else str(cell) for cell, missing in cells], dtype.kind in "fiu")
 
     return {name: column(name) for name in rows.columns}
+
+
+def header(names: Iterable[str], delimiter: str) -> bytes:
+    return delimited({name: Strings.of([name]) for name in names}, delimiter)
 
 
 def delimited(columns: Columns, delimiter: str) -> bytes:

@@ -16,6 +16,7 @@ Advance = Callable[[], None]
 
 log = logging.getLogger("colligate")
 _bars: ContextVar[Progress | None] = ContextVar("bars", default=None)
+_CONTROLS = {code: f"\\x{code:02x}" for code in [*range(0x20), *range(0x7F, 0xA0)]}
 _SECONDS_BEFORE_BAR, _SECONDS_BETWEEN_LINES = 1, 5
 
 
@@ -70,7 +71,7 @@ def several(count: int, unit: str) -> str:
 
 def printable(text: str) -> str:
     """Spell out control characters, which a terminal would obey."""
-    return text.translate({code: f"\\x{code:02x}" for code in [*range(0x20), *range(0x7F, 0xA0)]})
+    return text.translate(_CONTROLS)
 
 
 class _Messages(logging.Handler):

@@ -2,6 +2,7 @@
 
 import json
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -24,9 +25,11 @@ from colligate.cli.options import (
     reads,
 )
 from colligate.cli.output import Destination, TableWriter, readable, render_columns
+from colligate.cli.studies import studies
 
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
+_MOST_PICTURES = 1000
 _ALL_ROWS = 1_000_000
 
 
@@ -54,7 +57,7 @@ def start(
 @app.command()
 def demo(
     output: Annotated[
-        Path | None, Option("--output", "-o", metavar="DIR", help="Save the model here.")
+        Path | None, Option("--output", "-o", metavar="DIR", help="Save the model here, with its report.")
     ] = None,
     effort: Effort = "default",
     jobs: Jobs = None,
@@ -174,6 +177,13 @@ def documents(
 
 @app.command()
 @reads
+def characters(corpus: Corpora, output: Output = None, format: Format = None, **reading: Any) -> None:
+    """List every character in the tokens, which shows up look-alikes."""
+    TableWriter.to(output, format, _ALL_ROWS, corpus).write([colligate.characters(corpus, **reading)])
+
+
+@app.command()
+@reads
 def index(
     corpus: Corpora,
     output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to save the index in.")],
@@ -225,7 +235,7 @@ def parse(
     corpus: Corpora,
     draw: Annotated[bool, Option("--draw", help="Draw the trees instead.")] = False,
     format: Annotated[
-        Literal["brackets", "conllu"] | None,
+        Literal["brackets", "conllu", "svg", "latex"] | None,
         Option(
             help="conllu gives StructFormer's dependencies.", show_default="by the extension, else brackets"
         ),
@@ -235,18 +245,28 @@ def parse(
     jobs: Jobs = None,
     **reading: Any,
 ) -> None:
-    """Print a tree for each sentence, in Penn brackets or CoNLL-U."""
+    """Print a tree for each sentence, in Penn brackets or CoNLL-U, or as a picture."""
     destination = Destination(output, [model, *corpus])
-    conllu = format == "conllu" if format else output is not None and output.suffix.lower() == ".conllu"
-    if conllu and draw:
-        raise InputError("--draw draws brackets, and CoNLL-U holds dependencies; choose one.")
+    chosen = format or {".conllu": "conllu", ".svg": "svg", ".tex": "latex"}.get(
+        output.suffix.lower() if output else "", "brackets"
+    )
+    if draw and chosen != "brackets":
+        raise InputError(f"--draw draws brackets as text, and the format is {chosen}; choose one.")
     loaded = colligate.load(model, device)
-    render = partial(_tree_lines, draw)
-    destination.write(loaded.map_parse(render, corpus, dependencies=conllu, jobs=jobs, **reading))
+    if chosen == "svg":
+        trees = list(islice(loaded.iter_parse(corpus, jobs=jobs, **reading), _MOST_PICTURES + 1))
+        if len(trees) > _MOST_PICTURES:
+            raise InputError(f"one picture holds at most {_MOST_PICTURES:,} trees; give fewer sentences.")
+        destination.write_lines([colligate.draw(trees, "svg")])
+        return
+    render = partial(_tree_lines, "text" if draw else "latex" if chosen == "latex" else None)
+    destination.write(loaded.map_parse(render, corpus, dependencies=chosen == "conllu", jobs=jobs, **reading))
 
 
-def _tree_lines(draw: bool, trees: list[Any]) -> bytes:
-    return "".join(f"{colligate.draw(tree)}\n\n" if draw else f"{tree}\n" for tree in trees).encode()
+def _tree_lines(picture: str | None, trees: list[Any]) -> bytes:
+    return "".join(
+        f"{colligate.draw(tree, picture)}\n\n" if picture else f"{tree}\n" for tree in trees
+    ).encode()
 
 
 @app.command()
@@ -343,7 +363,7 @@ def match(
     """Find a model's constructions in text."""
     writer = TableWriter.to(output, format, top, [model, *corpus])
     loaded = colligate.load(model)
-    if writer.format != "table" and top is None:
+    if writer.format != "table" and writer.format != "xlsx" and top is None:
         render = partial(render_columns, writer.format)
         writer.write_rendered(loaded.map_match(render, corpus, best=best, jobs=jobs, **reading))
         return
@@ -395,3 +415,6 @@ def score(
 def info(model: ModelFolder, output: Output = None, format: Format = None) -> None:
     """Show what a model holds, and how it was learned."""
     TableWriter.to(output, format, None, [model]).write([colligate.load(model).info()])
+
+
+app.add_typer(studies)

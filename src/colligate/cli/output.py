@@ -2,13 +2,14 @@
 
 import io
 import math
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, Literal
 
 from rich.console import Console
 from rich.table import Column
@@ -26,7 +27,13 @@ if TYPE_CHECKING:
 
 _READABLE_ROWS = 40
 _UNWRAPPED_WIDTH = 10_000
-_SUFFIXES: dict[str, FormatName] = {".csv": "csv", ".tsv": "tsv", ".jsonl": "jsonl"}
+_SUFFIXES: dict[str, FormatName | Literal["xlsx"]] = {
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".jsonl": "jsonl",
+    ".xlsx": "xlsx",
+}
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +73,7 @@ class Destination:
 @dataclass(frozen=True, slots=True)
 class TableWriter:
     destination: Destination
-    format: FormatName
+    format: FormatName | Literal["xlsx"]
     top: int | None
 
     @classmethod
@@ -74,20 +81,31 @@ class TableWriter:
         cls, path: Path | None, format: FormatName | None, top: int | None, inputs: Sequence[Path]
     ) -> "TableWriter":
         """Without a format, a file's extension gives it."""
-        if format is None and path is not None:
-            format = _SUFFIXES.get(path.suffix.lower() or ".csv")
-            if format is None:
-                raise InputError(
-                    f"{path}: a table is written as {', '.join(_SUFFIXES)}; rename it, or give --format."
-                )
-        return cls(Destination(path, inputs), format or "table", top)
+        chosen = format or ("table" if path is None else _SUFFIXES.get(path.suffix.lower() or ".csv"))
+        if chosen is None:
+            raise InputError(
+                f"{path}: a table is written as {', '.join(_SUFFIXES)}; rename it, or give --format."
+            )
+        return cls(Destination(path, inputs), chosen, top)
+
+    @property
+    def wanted(self) -> int | None:
+        """The rows to ask for: one more than a table on the screen shows, to tell whether it is cut short."""
+        return self.top or (
+            _READABLE_ROWS + 1 if self.format == "table" and not self.destination.path else None
+        )
 
     def write(self, parts: Iterable[Table], shown: Sequence[str] | None = None) -> None:
         """Write a table that comes in parts. A table to read has only the `shown` columns."""
         if self.format == "table":
             self._write_readable(parts, shown)
-            return
-        self.write_rendered(map(partial(render_table, self.format), _first_rows(parts, self.top)))
+        elif self.format == "xlsx":
+            from colligate.cli.workbooks import write_workbook
+
+            with self.destination.open() as stream:
+                write_workbook(_first_rows(parts, self.top), stream)
+        else:
+            self.write_rendered(map(partial(render_table, self.format), _first_rows(parts, self.top)))
 
     def write_rendered(self, parts: Iterable[tuple[bytes, bytes]]) -> None:
         """Each part is a header and rows, and only the first header is written."""
@@ -111,17 +129,22 @@ class TableWriter:
 
 def readable(frame: Table, wrap: bool) -> list[str]:
     """Aligned columns, wrapped to the terminal if asked."""
-    numeric = set(frame.select_dtypes("number").columns)
+    numeric = {*frame.select_dtypes("number").columns, "left"}  # and the left context of a concordance
     columns = [
         Column(Text(printable(name)), justify="right" if name in numeric else "left", overflow="fold")
         for name in frame.columns
     ]
     grid = RichTable(*columns, box=None, pad_edge=False)
     for row in zip(*(frame[name].tolist() for name in frame.columns), strict=True):
-        grid.add_row(*(Text(_cell(value)) for value in row))
+        grid.add_row(*(Text(_isolated(_cell(value))) for value in row))
     buffer = io.StringIO()
     Console(file=buffer, width=Console().width if wrap else _UNWRAPPED_WIDTH, color_system=None).print(grid)
     return [line.rstrip() for line in buffer.getvalue().splitlines()]
+
+
+def _isolated(cell: str) -> str:
+    """So that right-to-left text does not carry the next column along with it."""
+    return f"\u2068{cell}\u2069" if _RIGHT_TO_LEFT.search(cell) else cell
 
 
 def _cell(value: object) -> str:
@@ -129,6 +152,8 @@ def _cell(value: object) -> str:
         return ""
     if not isinstance(value, float):
         return printable(str(value))
+    if 0 < abs(value) < 1e-3:
+        return f"{value:.1e}"
     return "" if math.isnan(value) else f"{value:.{4 if abs(value) < 1 else 2}f}".rstrip("0").rstrip(".")
 
 
@@ -150,9 +175,9 @@ def render_table(format: FormatName, rows: Table) -> tuple[bytes, bytes]:
 
 
 def render_columns(format: FormatName, columns: "Columns") -> tuple[bytes, bytes]:
-    from colligate.base.columns import Strings, delimited, frame  # loads numba
+    from colligate.base.columns import delimited, frame, header  # loads numba
 
     if format == "jsonl":
         return render_table(format, frame(columns))
     delimiter = "\t" if format == "tsv" else ","
-    return delimited({name: Strings.of([name]) for name in columns}, delimiter), delimited(columns, delimiter)
+    return header(columns, delimiter), delimited(columns, delimiter)

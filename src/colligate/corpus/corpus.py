@@ -80,6 +80,11 @@ class Corpus:
         return self.tokenizer.orthography
 
     @cached_property
+    def document_sizes(self) -> Ints:
+        """In tokens."""
+        return np.diff(self.sentence_offsets[self.document_offsets])
+
+    @cached_property
     def form_counts(self) -> Ints:
         return counted(self.tokens, len(self.forms))
 

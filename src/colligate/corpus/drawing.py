@@ -1,9 +1,13 @@
-"""Drawing a tree in text, with its root at the top and the sentence on the last line."""
+"""Drawing trees. In text, a tree has its root at the top and the sentence on the last line."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rich.cells import cell_len
 
+from colligate.base.errors import check_choice
+from colligate.base.progress import printable
+from colligate.corpus.pictures import latex, svg
 from colligate.corpus.tree import Tree
 
 
@@ -13,10 +17,17 @@ class _Drawn:
     height: int
 
 
-def draw(tree: Tree) -> str:
+def draw(trees: Tree | Sequence[Tree], format: str = "text") -> str:
+    """As `text` for a terminal, as one `svg` picture, or as `latex` for the package forest."""
+    check_choice("format", format, ("text", "svg", "latex"))
+    trees = [trees] if isinstance(trees, Tree) else trees
+    return svg(trees) if format == "svg" else "\n\n".join(map(latex if format == "latex" else _text, trees))
+
+
+def _text(tree: Tree) -> str:
     """The shape of a tree above its words, without labels."""
-    leaves, width = [], 0
-    for word in tree.words:
+    leaves, width, words = [], 0, list(map(printable, tree.words))
+    for word in words:
         leaves.append(_Drawn(width + max(cell_len(word) - 1, 0) // 2, 0))
         width += cell_len(word) + 1
 
@@ -38,4 +49,4 @@ def draw(tree: Tree) -> str:
         if end - start < len(leaves):
             row[middle] = "┼" if row[middle] == "┬" else "┴"
         tops[start] = _Drawn(middle, height)
-    return "\n".join([*("".join(row).rstrip() for row in reversed(rows)), " ".join(tree.words)])
+    return "\n".join([*("".join(row).rstrip() for row in reversed(rows)), " ".join(words)])

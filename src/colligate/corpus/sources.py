@@ -93,6 +93,7 @@ class Source:
     budget: Budget
     depth: int = 0
     """The archives that it lies in."""
+    errors: str = "strict"
 
     @property
     def is_compressed(self) -> bool:
@@ -138,7 +139,9 @@ class Source:
 
     def blocks(self, encoding: str) -> Iterator[str]:
         """The text a part at a time, with line feeds for line ends and without a byte-order mark."""
-        decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate=True)
+        decoder = io.IncrementalNewlineDecoder(
+            codecs.getincrementaldecoder(encoding)(self.errors), translate=True
+        )
         remedy, line, mark = "name its encoding with --encoding, such as cp1252 or utf-16", 1, "\ufeff"
         for data in chain(self.chunks(), [b""]):
             try:

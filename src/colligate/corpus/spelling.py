@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from colligate.base.arrays import Bools, Ints
+from colligate.base.arrays import Ints
 from colligate.base.columns import Strings
 from colligate.base.kernels import kernel
 from colligate.corpus.corpus import Corpus
@@ -15,8 +15,7 @@ _SPACE = ord(" ")
 class Speller:
     def __init__(self, corpus: Corpus) -> None:
         self._forms = Strings.of(corpus.forms)
-        self._tokens = corpus.tokens
-        self._spaced = corpus.char_starts != np.roll(corpus.char_ends, 1)
+        self._tokens = (corpus.tokens, corpus.char_starts, corpus.char_ends)
 
     def spans(self, starts: Ints, ends: Ints) -> list[str]:
         return self.column(starts, ends).decoded()
@@ -25,7 +24,7 @@ class Speller:
         """With `cuts`, each span has a ragged row of `ends`, and `BETWEEN` stands at all but its last."""
         cuts = np.arange(len(starts) + 1) if cuts is None else cuts
         spans = (np.ascontiguousarray(array, np.int64) for array in (starts, cuts, ends))
-        return Strings(*_spell(self._forms.pool, self._forms.offsets, self._tokens, self._spaced, *spans))
+        return Strings(*_spell(self._forms.pool, self._forms.offsets, *self._tokens, *spans))
 
 
 @kernel
@@ -33,7 +32,8 @@ def _spell(
     pool: Ints,
     form_offsets: Ints,
     tokens: Ints,
-    spaced: Bools,
+    char_starts: Ints,
+    char_ends: Ints,
     starts: Ints,
     part_offsets: Ints,
     part_ends: Ints,
@@ -51,7 +51,7 @@ def _spell(
                 for byte in _BETWEEN:
                     out[n] = byte
                     n += 1
-            elif position > starts[span] and spaced[position]:
+            elif position > starts[span] and char_starts[position] != char_ends[position - 1]:
                 out[n] = _SPACE
                 n += 1
             for i in range(form_offsets[tokens[position]], form_offsets[tokens[position] + 1]):

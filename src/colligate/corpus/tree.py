@@ -31,6 +31,12 @@ class Tree:
             leaves[end - 1] += ")"
         return " ".join(leaves)
 
+    def _repr_svg_(self) -> str:
+        """Notebooks draw this."""
+        from colligate.corpus.pictures import svg
+
+        return svg([self])
+
     def __repr__(self) -> str:
         return f"<Tree {self}>"
 

@@ -4,17 +4,20 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from html import escape
 from typing import NamedTuple
 
 import numpy as np
 
 from colligate.base.arrays import Floats, Ints
+from colligate.base.errors import InputError
 from colligate.base.progress import track
 from colligate.base.threads import Jobs
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.spelling import Speller
 from colligate.grammar.analysis import CHEAPEST, analyse
 from colligate.grammar.code import Code
+from colligate.grammar.construction import Category, Slot, Words
 from colligate.grammar.grammar import Grammar
 from colligate.grammar.lattice import Lattice
 from colligate.grammar.notation import Notation
@@ -56,6 +59,55 @@ class Constructicon:
     @cached_property
     def ids(self) -> list[str]:
         return [self.notation.id(construction) for construction in self.grammar.constructions]
+
+    @cached_property
+    def written(self) -> list[str]:
+        return [self.notation.write(construction) for construction in self.grammar.constructions]
+
+    @cached_property
+    def parts(self) -> dict[Slot, list[int]]:
+        """What can fill a slot: its idiom, its category's members, or the rules that it heads."""
+        parts: dict[Slot, list[int]] = {}
+        for number, c in enumerate(self.grammar.constructions):
+            slots: list[Slot] = (
+                [c.head.syntax] if c.head else [] if c.category is None else [Category(c.category)]
+            )
+            if c.level == "idiom":
+                slots.append(
+                    Words(tuple(self.grammar.lexicon.words[word] for word in self.grammar.labels.path(c)))
+                )
+            for slot in slots:
+                parts.setdefault(slot, []).append(number)
+        return parts
+
+    def card(self, id: str) -> "Card":
+        if (id := id.removeprefix("@")) not in self.ids:
+            raise InputError(f"no construction has the id {id}; see `constructions()`.")
+        number = self.ids.index(id)
+        slots = [self.notation.slot(slot) for slot in self.grammar.constructions[number].slots]
+        return Card(id, slots, self.entries[number].matches, self.entries[number].examples)
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Card:
+    """One construction, which a notebook draws as a row of boxes."""
+
+    id: str
+    slots: Sequence[str]
+    count: int
+    examples: Sequence[str]
+
+    def __repr__(self) -> str:
+        return f"[{' — '.join(self.slots)}]"
+
+    def _repr_html_(self) -> str:
+        box = "display:inline-block;margin:2px;padding:2px 8px;border:1px solid gray;border-radius:5px"
+        boxes = (
+            f'<span style="{box};border-style:{"solid" if s[0] == chr(39) else "dashed"}">{escape(s)}</span>'
+            for s in self.slots
+        )
+        note = escape(f"{self.id}, {self.count:,} times: {'; '.join(self.examples)}")
+        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(boxes)}<br><small>{note}</small></div>'
 
 
 def survey(

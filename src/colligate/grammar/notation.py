@@ -103,8 +103,9 @@ def _digest(content: object) -> str:
 
 
 def _quoted(words: Sequence[str]) -> str:
-    """A backslash goes before a quote, a backslash, or a space that is inside one word."""
-    return "'" + " ".join(re.sub(r"['\\ ]", r"\\\g<0>", word) for word in words) + "'"
+    """A backslash goes before a quote, a backslash, a space inside one word, and what would be a wildcard."""
+    escaped = (re.sub(r"['\\ *?]", r"\\\g<0>", word) if word.strip("*?") else word for word in words)
+    return "'" + " ".join(escaped) + "'"
 
 
 def _gloss(text: str) -> str:

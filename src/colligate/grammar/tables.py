@@ -35,7 +35,7 @@ def construction_table(constructicon: Constructicon) -> Table:
         {
             "id": ids,
             "level": [c.level for c in constructions],
-            "construction": [notation.write(c) for c in constructions],
+            "construction": constructicon.written,
             "count": [entry.matches for entry in entries],
             "example": [entry.examples[0] for entry in entries],
             "more_examples": [BETWEEN.join(entry.examples[1:]) for entry in entries],

@@ -70,6 +70,10 @@ class Lexicon:
         """The word id of each token."""
         return np.array([self.ids.get(word, RARE) for word in map(self.orthography.fold, forms)], np.int32)
 
+    def leaf_tags(self, forms: Sequence[str]) -> list[str]:
+        """In a tree, a token stands under its fine class."""
+        return [f"T{number}" for number in self.classes[self.encode(forms), 1].tolist()]
+
     @cached_property
     def punctuation(self) -> Bools:
         return np.array([bool(word) and self.orthography.is_punctuation(word) for word in self.words])

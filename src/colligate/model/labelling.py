@@ -54,9 +54,7 @@ class Labelling:
         if not isinstance(domains, int) or domains < (vectors is not None):
             raise InputError(f"domains is {domains!r}; use a whole number from 1 up, or 0 without --vectors.")
         if domains:
-            check_extra(
-                "vectors", "learning semantic domains (--domains 0 does without)", "gensim", "sklearn"
-            )
+            check_extra("vectors", "learning semantic domains (--domains 0 does without)", "gensim")
         path = None if vectors is None else check_vectors(Path(vectors))
         chosen = cls(own_tags=tagger is None, domains=domains, dimensions=_DIMENSIONS[grammar], vectors=path)
         if tagger is None or tagger == "none":

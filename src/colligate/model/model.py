@@ -7,8 +7,9 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
+from colligate.analysis.study import Study
 from colligate.base.columns import Columns, frame
 from colligate.base.errors import InputError, check_choice
 from colligate.base.parts import saved_settings
@@ -23,8 +24,9 @@ from colligate.corpus.tokenizer import Tokenizer
 from colligate.corpus.tree import Tree
 from colligate.evaluation.compression import compression
 from colligate.grammar import saving
-from colligate.grammar.constructicon import Constructicon
+from colligate.grammar.constructicon import Card, Constructicon
 from colligate.grammar.construction import LEVELS
+from colligate.grammar.grammar import Grammar
 from colligate.grammar.query import read_constructions
 from colligate.grammar.tables import association_table, construct_tables, construction_table
 from colligate.grammar.tabu.record import Record
@@ -38,6 +40,10 @@ from colligate.parsing.neural.parser import TransformerParser
 from colligate.parsing.neural.recipe import STRUCTFORMER
 from colligate.parsing.parser import Parser
 from colligate.parsing.trees import dependency_trees, parsing, tell_of_long_sentences, trees
+
+if TYPE_CHECKING:
+    from colligate.analysis.comparison import Comparison
+    from colligate.analysis.features import Features
 
 Rendered = TypeVar("Rendered")
 
@@ -107,9 +113,7 @@ class Model:
             find = partial(trees, parser)
 
         def work(part: Corpus) -> Rendered:
-            return render(
-                find(part, [f"T{n}" for n in lexicon.classes[lexicon.encode(part.forms), 1].tolist()])
-            )
+            return render(find(part, lexicon.leaf_tags(part.forms)))
 
         corpus, workers = self._read(texts, reading, jobs)
         tell_of_long_sentences(parser, corpus)
@@ -129,7 +133,7 @@ class Model:
 
     def constructions(self, level: str | None = None) -> Table:
         """Every construction, or those of one level, the most telling first."""
-        rows = construction_table(self._constructicon())
+        rows = construction_table(self.require_constructions())
         if level is None:
             return rows
         check_choice("level", level, LEVELS)
@@ -159,12 +163,80 @@ class Model:
         **reading: Unpack[ReadingOptions],
     ) -> Iterator[Rendered]:
         """What `render` makes of each run of rows. It is called on the thread or worker that found them."""
-        constructicon, (corpus, workers) = self._constructicon(), self._tagged(texts, reading, jobs)
+        constructicon, (corpus, workers) = self.require_constructions(), self._tagged(texts, reading, jobs)
         return construct_tables(constructicon, corpus, best, workers, render)
+
+    def construction(self, id: str) -> Card:
+        """One construction, which draws itself in a notebook."""
+        return self.require_constructions().card(id)
+
+    def features(self, texts: Texts, **options: Any) -> Table:
+        """`feature_matrix` as a sparse data frame: a row a document, and a column a construction."""
+        return self.feature_matrix(texts, **options).frame()
+
+    def feature_matrix(
+        self,
+        texts: Texts,
+        *,
+        counts: str = "tokens",
+        relative: bool = False,
+        sample: int | None = None,
+        best: bool = False,
+        output: str | os.PathLike[str] | None = None,
+        jobs: int | None = None,
+        **reading: Unpack[ReadingOptions],
+    ) -> "Features":
+        """The `matrix`, with its `ids` and a table of its `rows`. The columns are the same on any corpus.
+
+        `counts` is `tokens` or `types`. With `sample`, the rows are runs of that many tokens.
+        """
+        from colligate.analysis.features import count_features
+        from colligate.analysis.matrices import write_matrix
+
+        constructicon = self.require_constructions()
+        features = count_features(
+            self.study(texts, jobs=jobs, **reading), constructicon.ids, counts, sample, best
+        )
+        features = features.relative() if relative else features
+        if output is not None:
+            write_matrix(features, constructicon.written, Path(output))
+        return features
+
+    def compare(
+        self,
+        texts: Texts,
+        by: str,
+        *,
+        sample: int | None = None,
+        seed: int = 1,
+        jobs: int | None = None,
+        **reading: Unpack[ReadingOptions],
+    ) -> "Comparison":
+        """Group documents by metadata, for `keys()`, `distances()`, `predictions()`, `signatures()`."""
+        from colligate.analysis.comparison import Comparison, group_values
+        from colligate.analysis.features import count_features
+
+        constructicon, study = self.require_constructions(), self.study(texts, jobs=jobs, **reading)
+        values = group_values(study.corpus.metadata, by)
+        return Comparison.of(
+            count_features(study, constructicon.ids, sample=sample),
+            values,
+            constructicon.written,
+            seed % 2**32,
+        )
+
+    def study(self, texts: Texts, *, jobs: int | None = None, **reading: Unpack[ReadingOptions]) -> Study:
+        """The text as this model reads and tags it, in `corpus`."""
+        corpus, workers = self._tagged(texts, reading, jobs)
+        return Study(
+            corpus,
+            self.constructicon.grammar if self.constructicon else Grammar.empty(self.lexicon, 1),
+            workers,
+        )
 
     def evaluate(self, texts: Texts, *, jobs: int | None = None, **reading: Unpack[ReadingOptions]) -> Table:
         """Bits a token under the unigram code, under the grammar, and under the grammar on shuffled words."""
-        grammar, (corpus, workers) = self._constructicon().grammar, self._tagged(texts, reading, jobs)
+        grammar, (corpus, workers) = self.require_constructions().grammar, self._tagged(texts, reading, jobs)
         return compression(grammar, self.record, corpus, self.settings.seed, workers)
 
     def associations(
@@ -176,7 +248,7 @@ class Model:
         **reading: Unpack[ReadingOptions],
     ) -> Table:
         """The 30 association measures in `texts` of the constructions written as `queries`, or of all."""
-        notation = self._constructicon().notation
+        notation = self.require_constructions().notation
         wanted = read_constructions(queries, notation.grammar) or notation.grammar.constructions
         return association_table(notation, wanted, *self._tagged(texts, reading, jobs))
 
@@ -263,7 +335,7 @@ class Model:
             learning = dict(facts["learning"])
             return cls(settings, learning, tokenizer, lexicon, tagger, parser, constructicon, record)
 
-    def _constructicon(self) -> Constructicon:
+    def require_constructions(self) -> Constructicon:
         if self.constructicon is None:
             raise InputError(
                 "this model was learned with --grammar none, so it has no constructions; learn it with them."

@@ -1,0 +1,1 @@
+"""Studying a corpus: concordances, collexemes, features, and comparisons of groups."""

@@ -1,0 +1,1 @@
+"""colligate inside scikit-learn, spaCy and NLTK."""

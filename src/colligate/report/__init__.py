@@ -1,0 +1,1 @@
+"""The constructicon as a web page, and plots."""

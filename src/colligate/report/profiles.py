@@ -1,0 +1,151 @@
+"""What a corpus shows of each construction: its fillers, some examples, and where it is used."""
+
+import math
+from collections import Counter
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import coo_array
+
+from colligate.analysis.features import Features
+from colligate.analysis.study import Study
+from colligate.base.arrays import Ints, rows_of, scrambled, span_keys
+from colligate.base.progress import track
+from colligate.corpus.spelling import Speller
+from colligate.corpus.tables import metadata_columns
+from colligate.grammar.construction import MOST_SLOTS
+from colligate.grammar.constructs import Constructs, find_constructs
+from colligate.grammar.text import Text
+
+_FILLERS, _EXAMPLES, _CONTEXT = 8, 4, 9
+_MOST_FIELDS, _MOST_VALUES, _RANGES, _BARS = 4, 12, 8, 40
+
+
+class Illustrations(NamedTuple):
+    fillers: list[list[list[Any]]]
+    """For each construction and slot: its types, and its commonest fillers, each before its percentage."""
+    examples: list[list[list[Any]]]
+    """For each construction: rows of a document's number, the left context, the fillers, and the right."""
+
+
+def illustrate(study: Study, with_text: bool) -> Illustrations:
+    """Examples are drawn at random. Without text there are none, and fillers are single words."""
+    corpus, constructions = study.corpus, study.grammar.constructions
+    _, table, tokens = study.spellings()
+    words, speller, text = table[tokens], Speller(corpus), Text.of(corpus, study.grammar.lexicon)
+    fillers, examples = (list[Ints]([np.zeros((0, n), np.int64)]) for n in (5, 3 + MOST_SLOTS))
+    for found in track(
+        find_constructs(study.grammar, text, False, study.jobs), "Collecting fillers", len(text.shards())
+    ):
+        fillers.append(_fillers(found, words))
+        examples.append(_examples(found))
+
+    rows = _summed(np.concatenate(fillers))
+    totals, types = (np.bincount(rows[:, 0], w, MOST_SLOTS * len(constructions)) for w in (rows[:, 4], None))
+    rows = rows if with_text else rows[rows[:, 3] - rows[:, 2] == 1]
+    rows = _firsts(rows, -rows[:, 4], _FILLERS)
+    result = Illustrations(
+        [
+            [[int(types[MOST_SLOTS * n + k])] for k in range(len(c.slots))]
+            for n, c in enumerate(constructions)
+        ],
+        [[] for _ in constructions],
+    )
+    for (slot, *_, count), filler in zip(rows.tolist(), speller.spans(rows[:, 2], rows[:, 3]), strict=True):
+        result.fillers[slot // MOST_SLOTS][slot % MOST_SLOTS] += [
+            corpus.orthography.fold(filler),
+            round(100 * count / totals[slot]),
+        ]
+    if not with_text:
+        return result
+
+    rows = np.concatenate(examples)
+    rows = _firsts(rows, rows[:, 1], _EXAMPLES)
+    sentences = corpus.sentence_of(rows[:, 2])
+    first, last = corpus.sentence_offsets[sentences], corpus.sentence_offsets[sentences + 1]
+    edges = np.column_stack(
+        [np.maximum(rows[:, 2] - _CONTEXT, first), rows[:, 2:], np.minimum(rows[:, -1] + _CONTEXT, last)]
+    )
+    inner = np.clip(edges[:, 1:-1], 1, len(tokens) - 1)
+    spaced = (corpus.char_starts[inner] != corpus.char_ends[inner - 1]).tolist()
+    pieces = zip(*(speller.spans(edges[:, k], edges[:, k + 1]) for k in range(MOST_SLOTS + 2)), strict=True)
+    cuts = zip((edges[:, 0] > first).tolist(), (edges[:, -1] < last).tolist(), strict=True)
+    documents = corpus.document_of(sentences).tolist()
+    for number, document, (left, *parts), gaps, cut in zip(
+        rows[:, 0].tolist(), documents, pieces, spaced, cuts, strict=True
+    ):
+        *inside, right = (" " * gap + part for gap, part in zip(gaps, parts, strict=True))
+        shown = inside[: len(constructions[number].slots)]
+        result.examples[number].append([document, "… " * cut[0] + left, *shown, right + " …" * cut[1]])
+    return result
+
+
+def _fillers(found: Constructs, words: Ints) -> Ints:
+    """Rows of slot, the filler's key, the start and end of one such filler, and its count."""
+    owners = rows_of(found.slot_offsets)
+    places = np.arange(len(owners)) - found.slot_offsets[owners]
+    starts = np.where(places, np.roll(found.slot_ends, 1), found.starts[owners])
+    keys = span_keys(words, starts, found.slot_ends).view(np.int64)
+    slots = found.constructions[owners] * MOST_SLOTS + places
+    return _summed(np.column_stack([slots, keys, starts, found.slot_ends, np.ones(len(slots), np.int64)]))
+
+
+def _summed(rows: Ints) -> Ints:
+    keys = scrambled(rows[:, 0].view(np.uint64)) + rows[:, 1].view(np.uint64)
+    _, firsts, same = np.unique(keys, return_index=True, return_inverse=True)
+    return np.column_stack([rows[firsts, :4], np.bincount(same, rows[:, 4]).astype(np.int64)])
+
+
+def _examples(found: Constructs) -> Ints:
+    """Rows of construction, a lot, the start, and the ends of the slots with the last repeated."""
+    lots = scrambled((found.starts << 24 | found.constructions).view(np.uint64)).view(np.int64)
+    ends = found.slot_ends[
+        np.minimum(found.slot_offsets[:-1, None] + np.arange(MOST_SLOTS), found.slot_offsets[1:, None] - 1)
+    ]
+    return _firsts(np.column_stack([found.constructions, lots, found.starts, ends]), lots, _EXAMPLES)
+
+
+def _firsts(rows: Ints, order: Ints, count: int) -> Ints:
+    """Of the rows with the same first cell, those that are first in `order`."""
+    rows = rows[np.lexsort((order, rows[:, 0]))]
+    return rows[np.arange(len(rows)) - np.searchsorted(rows[:, 0], rows[:, 0]) < count]
+
+
+def breakdowns(study: Study, features: Features) -> list[tuple[str, list[str], list[list[float]]]]:
+    """Ways to part the corpus: a name, the parts' labels, and each construction's rates in 10,000 tokens."""
+    corpus, sizes = study.corpus, study.corpus.document_sizes
+    ways: dict[str, tuple[list[str], Ints]] = {}
+    if (n := len(sizes)) > 1:
+        runs = np.arange(n) * min(n, _BARS) // n
+        firsts, lasts = (np.searchsorted(runs, np.unique(runs), side) for side in ("left", "right"))
+        names = [name.rpartition("/")[2] for name in corpus.documents]
+        ways[""] = (
+            [
+                names[a] if b - a == 1 else f"{names[a]} to {names[b - 1]}"
+                for a, b in zip(firsts, lasts, strict=True)
+            ],
+            runs,
+        )
+    for field, values in metadata_columns(corpus).items():
+        if len(ways) <= _MOST_FIELDS and (way := _grouped(["" if v is None else str(v) for v in values])):
+            ways[field] = way
+    found = []
+    for field, (labels, parts) in ways.items():
+        member = coo_array((np.ones(n), (parts, np.arange(n))), shape=(len(labels), n))
+        rates = 1e4 * (member @ features.matrix).toarray() / np.maximum(member @ sizes, 1)[:, None]
+        found.append((field, labels, [[float(f"{rate:.2g}") for rate in row] for row in rates.T.tolist()]))
+    return found
+
+
+def _grouped(values: list[str]) -> tuple[list[str], Ints] | None:
+    """A few distinct values as they are, or many numbers in ranges. Names and ids part nothing."""
+    counts = Counter(values)
+    if 2 <= len(counts) <= _MOST_VALUES and len(counts) < len(values):
+        labels = sorted(counts)
+        return [label or "(none)" for label in labels], np.array([labels.index(value) for value in values])
+    if len(counts) <= _MOST_VALUES or not all(value.isdecimal() and len(value) == 4 for value in counts):
+        return None
+    years = np.array(values, int)
+    step = math.ceil((np.ptp(years) + 1) / _RANGES / 5) * 5
+    starts, parts = np.unique(years // step * step, return_inverse=True)
+    return [f"{start}–{start + step - 1}" for start in starts.tolist()], parts
