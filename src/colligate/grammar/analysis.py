@@ -69,7 +69,7 @@ def _backward(lattice: Lattice, code: Code, sharpness: float, out: Analysis) -> 
     for i in range(len(words) - 1, -1, -1):
         for k in range(width):
             edge = first_edges[i] + k
-            column = columns[edge_labels[edge]]
+            column = columns[np.uint64(edge_labels[edge])]
             cells[i * width + k] = words[i] * word_bits.shape[1] + column
             if edge_ends[edge] == i + 1:  # the labels of a fused idiom are paid for by its match
                 edge_bits[edge] = word_bits[words[i], column] if k else 0
@@ -77,7 +77,7 @@ def _backward(lattice: Lattice, code: Code, sharpness: float, out: Analysis) -> 
         while m < len(starts) and starts[m] == i:
             bits = 0.0
             for p in range(path_offsets[m], path_offsets[m + 1]):
-                bits += edge_bits[paths[p]]
+                bits += edge_bits[np.uint64(paths[p])]  # unsigned, which spares a check
             pieces[m] = bits + use_bits[constructions[m], AS_PIECE] + bits_after[ends[m]]
             if roles[m] == BY_DOMAIN:
                 pieces[m] = math.inf
@@ -117,7 +117,7 @@ def _forward(lattice: Lattice, sharpness: float, out: Analysis) -> None:
                 uses[constructions[m], roles[m]] += fillers[m]
                 losses[constructions[m]] -= math.log2(max(1 - used, 1e-10)) / sharpness
                 for p in range(path_offsets[m], path_offsets[m + 1]):
-                    flow[paths[p]] += used
+                    flow[np.uint64(paths[p])] += used
             m -= 1
         reached[i + 1] += single
         cell_counts[i * width] = single

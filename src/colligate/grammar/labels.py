@@ -83,7 +83,7 @@ class Labels:
 
     def of_tokens(self, text: Text) -> Ints:
         """(tokens, labels of each)"""
-        labels = self.of_words[text.words]
+        labels = self.of_words.take(text.words, axis=0)
         tags = [] if text.tags is None else [self._numbered(text.tags, self.first_tag)]
         if not self.headed:
             return np.column_stack([labels, *tags]) if tags else labels

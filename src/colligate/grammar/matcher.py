@@ -35,7 +35,8 @@ class Matcher:
         self._labels, self.fuser = labels, Fuser(labels, constructions)
         self._fed = np.array([*map(labels.fed, constructions), *padding], np.int32)
         self._heads = np.array([c.head.slot if c.head else -1 for c in constructions] + padding, np.int32)
-        roots = np.where(self._fed < 0, _OTHERS, _RULES)
+        # One walk is faster than two, and does wherever fillers differ from the rest in their paths.
+        roots = np.where((self._fed >= 0) & (labels.headed or bool(padding)), _RULES, _OTHERS)
         roots[[n for n, c in enumerate(constructions) if c.head and c.level == "idiom"]] = _FUSED
         self._trie = build_trie(paths, roots, _OTHERS + 1, len(labels))
         self._room = 12  # for matches, a token
@@ -99,7 +100,7 @@ def _match(
     n_edges = n_matches = n_path = 0
     width = labels.shape[1]
     room = edges.shape[1] - width - 2
-    # The walk: at each depth its node, the next edge to try, and where the edges to try stop.
+    # The walk is at a node, with the next edge to try and where those stop. These hold the depths above.
     nodes, trying, stops = np.zeros((3, deepest), np.int64)
     for s in range(len(sentence_offsets) - 2, -1, -1):
         for start in range(sentence_offsets[s + 1] - 1, sentence_offsets[s] - 1, -1):
@@ -113,20 +114,22 @@ def _match(
             for root in range(_OTHERS + 1):
                 if not follows[root] or not unit_ends[start]:
                     continue
-                depth, nodes[0], trying[0] = 0, root, first
-                stops[0] = n_edges if root == _OTHERS else first + width
-                while depth >= 0:
-                    edge = trying[depth]
-                    if edge == stops[depth]:
+                depth, at, edge, stop = 0, root, first, n_edges if root == _OTHERS else first + width
+                while True:
+                    if edge == stop:
+                        if not depth:
+                            break
                         depth -= 1
+                        at, edge, stop = nodes[depth], trying[depth], stops[depth]
                         continue
-                    trying[depth] += 1
-                    label, end = edges[0, edge], edges[1, edge]
-                    if not follows[nodes[depth]] >> (label & 63) & 1:
+                    label, end = edges[0, np.uint64(edge)], edges[1, np.uint64(edge)]  # unsigned is faster
+                    edge += 1
+                    if not follows[np.uint64(at)] >> (label & 63) & 1:
                         continue
-                    node = table[find_row(table, nodes[depth] * n_labels + label), 1]
+                    node = table[find_row(table, at * n_labels + label), 1]
                     if node < 0:
                         continue
+                    trying[depth] = edge
                     c = completes[node]
                     if c >= 0 and unit_ends[end]:
                         if max(n_edges, n_matches) >= room or n_path + 2 * deepest > len(paths):
@@ -142,6 +145,7 @@ def _match(
                                 if made == n_edges:
                                     edges[0, made], edges[1, made], edges[2, made] = label, end, head
                                     n_edges += 1
+                                    stops[0] += root == _OTHERS
                             matches[0, n_matches], matches[1, n_matches] = c, start
                             matches[2, n_matches], matches[3, n_matches] = end, made
                             matches[4, n_matches], matches[5, n_matches] = role, n_path
@@ -152,8 +156,8 @@ def _match(
                                 paths[n_path + heads[c]] = first_edges[head] + DOMAIN
                             n_path += depth + 1
                     if follows[node] and end < sentence_offsets[s + 1]:
-                        depth += 1
-                        nodes[depth], trying[depth] = node, first_edges[end]
-                        stops[depth] = first_edges[end - 1] if root == _OTHERS else first_edges[end] + width
+                        nodes[depth], stops[depth] = at, stop
+                        depth, at, edge = depth + 1, node, first_edges[end]
+                        stop = first_edges[end - 1] if root == _OTHERS else edge + width
     matches[5, n_matches] = n_path
     return n_edges, n_matches

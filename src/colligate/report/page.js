@@ -72,7 +72,7 @@ function mark() {
 
 function fillerColumn(slot, [types, ...cells]) {
   const bars = cells.flatMap((cell, k) => k % 2 ? [] : bar(cell, cells[k + 1] / 100, cells[k + 1] ? `${cells[k + 1]}%` : "<1%"));
-  return make("div", {}, chip(slot, true), slot.kind !== "words" && [...bars, make("small", {}, `${number(types)} different`)]);
+  return make("div", { class: slot.kind === "words" ? "" : "open" }, chip(slot, true), slot.kind !== "words" && [...bars, make("small", {}, `${number(types)} different`)]);
 }
 
 function example(row, [document, left, ...rest]) {

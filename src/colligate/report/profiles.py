@@ -33,12 +33,16 @@ def illustrate(study: Study, with_text: bool) -> Illustrations:
     corpus, constructions = study.corpus, study.grammar.constructions
     _, table, tokens = study.spellings()
     words, speller, text = table[tokens], Speller(corpus), Text.of(corpus, study.grammar.lexicon)
-    fillers, examples = (list[Ints]([np.zeros((0, n), np.int64)]) for n in (5, 3 + MOST_SLOTS))
+    fillers: list[Ints] = [np.zeros((0, 5), np.int64)]
+    drawn: Ints = np.zeros((0, 3 + MOST_SLOTS), np.int64)
     for found in track(
         find_constructs(study.grammar, text, False, study.jobs), "Collecting fillers", len(text.shards())
     ):
         fillers.append(_fillers(found, words))
-        examples.append(_examples(found))
+        drawn = np.concatenate([drawn, _examples(found)])
+        drawn = _firsts(drawn, drawn[:, 1], _EXAMPLES)
+        if sum(map(len, fillers[1:])) > len(fillers[0]):
+            fillers = [_summed(np.concatenate(fillers))]
 
     rows = _summed(np.concatenate(fillers))
     totals, types = (np.bincount(rows[:, 0], w, MOST_SLOTS * len(constructions)) for w in (rows[:, 4], None))
@@ -59,8 +63,7 @@ def illustrate(study: Study, with_text: bool) -> Illustrations:
     if not with_text:
         return result
 
-    rows = np.concatenate(examples)
-    rows = _firsts(rows, rows[:, 1], _EXAMPLES)
+    rows = drawn
     sentences = corpus.sentence_of(rows[:, 2])
     first, last = corpus.sentence_offsets[sentences], corpus.sentence_offsets[sentences + 1]
     edges = np.column_stack(
@@ -107,8 +110,9 @@ def _examples(found: Constructs) -> Ints:
 
 def _firsts(rows: Ints, order: Ints, count: int) -> Ints:
     """Of the rows with the same first cell, those that are first in `order`."""
-    rows = rows[np.lexsort((order, rows[:, 0]))]
-    return rows[np.arange(len(rows)) - np.searchsorted(rows[:, 0], rows[:, 0]) < count]
+    ranked = np.lexsort((order, rows[:, 0]))
+    groups = rows[ranked, 0]
+    return rows[ranked[np.arange(len(rows)) - np.searchsorted(groups, groups) < count]]
 
 
 def breakdowns(study: Study, features: Features) -> list[tuple[str, list[str], list[list[float]]]]:
