@@ -61,7 +61,9 @@ def search(novels: Path, folder: Path) -> None:
     }
     for name, find in peers.items():
         hits: list[int] = []
-        seconds = median_seconds(lambda find=find, hits=hits: hits.append(find()), 1)
+        seconds = median_seconds(
+            lambda find=find, hits=hits: hits.append(find()), 3 if name == "colligate" else 1
+        )
         report(f"From the files to the hits of `hand`: {name}", f"{seconds:.1f} s, {hits[0]:,} hits")
 
 

@@ -23,7 +23,7 @@ import colligate
 from colligate import InputError
 from colligate.base import spool
 from colligate.base.columns import columns_of, delimited
-from colligate.corpus import reading, sources
+from colligate.corpus import chunks, reading, sources
 from colligate.corpus.characters import normalise, visible
 from colligate.corpus.formats import conllu, treebank
 from colligate.lexicon import learning
@@ -100,6 +100,17 @@ def test_tokenising_each_distinct_stretch_once_gives_icus_tokens(seed):
     text = "".join(random.Random(seed).choices(PIECES, k=800))
     expected = [form for segment in WordBreaker(normalise(text), "") if (form := visible(segment))]
     assert colligate.read([text]).words(0, 9999) == expected
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_chunks_are_numbered_as_a_dictionary_would(monkeypatch, seed):
+    monkeypatch.setattr(chunks, "_FIRST_ROOM", 4)
+    text = "".join(random.Random(seed).choices("ab🎉  \n", k=3000)) + " "
+    expected, numbers = text.replace("\n", " ").split(" ")[:-1], {}
+    found = chunks.find_chunks(text)
+    assert found.ids.tolist() == [numbers.setdefault(chunk, len(numbers)) for chunk in expected]
+    assert found.distinct.split("\n")[:-1] == list(numbers)
+    assert np.diff(found.offsets).tolist() == [len(chunk) + 1 for chunk in numbers]
 
 
 def test_a_corpus_in_files_gives_the_same_model_and_results(model, corpus_file, in_small_pieces):

@@ -38,6 +38,8 @@ def line_feeds(text: str) -> str:
 
 def plain_spaces(text: str) -> str:
     """No character moves."""
+    if text.replace("\n", "").isprintable():  # as most text is, and this is the quicker test
+        return text
     return _SPACE.sub(" ", _COLOUR_CODE.sub(lambda code: " " * len(code[0]), text))
 
 
@@ -45,6 +47,8 @@ def visible(segment: str) -> str:
     """The token that a stretch of normalised text shows; empty if it shows nothing."""
     if segment.isalnum():
         return segment
+    if segment.isascii() and segment.isprintable():
+        return " ".join(segment.split())
     form = " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", segment)).split())
     return form if form.strip(_JOINERS) else ""
 

@@ -1,7 +1,5 @@
 """`Passage`, which every reader yields, and the packing of passages into arrays."""
 
-import re
-from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,8 +13,6 @@ from colligate.base.errors import InputError
 from colligate.corpus.characters import normalise, visible
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.tokenizer import MOST_SENTENCE_TOKENS, Layout, Tokenizer, too_long
-
-_RUN = re.compile(r".{1,8000}(?<= )|[^ ]+ ", re.DOTALL)  # few enough words to stay in the processor's cache
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,33 +69,34 @@ def pack(tokenizer: Tokenizer, layout: Layout, passages: Sequence[Passage]) -> P
 
     No token spans a space, so each distinct stretch between spaces is tokenised once. The rest is arithmetic.
     """
-    chunk_ids, chunks, chunk_offsets = numbering(), array("i"), [0]
-    sentence_lengths, lengths, running = array("q"), [], False
-    for passage in passages:
-        if running := isinstance(passage.text, str):
-            text, sentences = tokenizer.sentences(str(passage.text), layout)
-            for run in _RUN.findall(text.replace("\n", " ") + " "):
-                chunks.fromlist([*map(chunk_ids.__getitem__, run[:-1].split(" "))])
-            sentence_lengths.extend([*sentences, 1])  # the last chunk too is taken to have a space after it
-        else:
-            sentences = [sum(map(len, tokens)) + len(tokens) for tokens in passage.text]
-            chunks.extend(chunk_ids[token] for tokens in passage.text for token in tokens)
-            sentence_lengths.extend(sentences)
-        lengths.append(sum(sentences))
-        chunk_offsets.append(len(chunks))
-
+    running = bool(passages) and isinstance(passages[0].text, str)
     if running:
-        segments = tokenizer.segments("\n".join(chunk_ids), layout)
-    else:
-        segments = [segment for token in chunk_ids for segment in (token, " ")]
-    widths, ids = np.array([len(chunk) + 1 for chunk in chunk_ids], np.int64), np.frombuffer(chunks, np.int32)
-    forms, firsts, form_ids, insets, sizes = _tokens_of_chunks(segments, offsets_of(widths))
-    rows, counts = ranges(firsts[ids], firsts[ids + 1]), np.diff(firsts)[ids]
-    chars, token_offsets = offsets_of(widths[ids]), offsets_of(counts)[chunk_offsets]
-    starts = np.repeat(chars[:-1], counts) + insets[rows]
+        from colligate.corpus.chunks import find_chunks  # loads numba
 
+        texts, sentences = zip(*(tokenizer.sentences(str(p.text), layout) for p in passages), strict=True)
+        ids, distinct, chunk_starts = find_chunks(" ".join([*texts, ""]))
+        segments = tokenizer.segments(distinct, layout)
+    else:
+        chunk_ids = numbering()
+        ids = np.array(
+            [chunk_ids[token] for p in passages for tokens in p.text for token in tokens], np.int32
+        )
+        sentences = tuple([sum(map(len, tokens)) + len(tokens) for tokens in p.text] for p in passages)
+        segments = [segment for token in chunk_ids for segment in (token, " ")]
+        chunk_starts = offsets_of([len(token) + 1 for token in chunk_ids])
+    lengths, joint = list(map(sum, sentences)), [1] * running  # the space that joins two texts
+    sentence_lengths = [length for own in sentences for length in (*own, *joint)]
+
+    forms, firsts, form_ids, insets, sizes = _tokens_of_chunks(segments, chunk_starts)
+    counts, chars = np.diff(firsts)[ids], offsets_of(np.diff(chunk_starts)[ids])
+    rows = ranges(first := firsts[ids], first + counts)
+    starts, passage_starts = (
+        np.repeat(chars[:-1], counts) + insets[rows],
+        offsets_of(np.add(lengths, running)),
+    )
+    token_offsets = np.searchsorted(starts, passage_starts)
     sentence_offsets = np.unique(np.searchsorted(starts, offsets_of(sentence_lengths)))
-    starts -= np.repeat(chars[chunk_offsets[:-1]], np.diff(token_offsets))
+    starts -= np.repeat(passage_starts[:-1], np.diff(token_offsets))
     corpus = Corpus(
         forms=forms,
         tokens=form_ids[rows],
@@ -125,15 +122,14 @@ def _tokens_of_chunks(
     segments: Sequence[str], chunk_starts: Ints
 ) -> tuple[list[str], Ints, Ints, Ints, Ints]:
     """The forms, and ragged rows of each chunk's tokens: their form, their start in it and their length."""
-    segment_ids, form_ids = numbering(), numbering()
-    ids = np.fromiter(map(segment_ids.__getitem__, segments), np.int32, len(segments))
-    form_of = np.array([form_ids[form] if (form := visible(s)) else -1 for s in segment_ids], np.int32)
-    lengths = np.array([len(segment) for segment in segment_ids], np.int32)[ids]
-    kept = np.flatnonzero(form_of[ids] >= 0)
+    form_ids = numbering()
+    form_of = {s: form_ids[form] if (form := visible(s)) else -1 for s in dict.fromkeys(segments)}
+    ids, lengths = (np.fromiter(map(of, segments), np.int32, len(segments)) for of in (form_of.get, len))
+    kept = np.flatnonzero(ids >= 0)
     starts = offsets_of(lengths)[kept]
     firsts = np.searchsorted(starts, chunk_starts)
     insets = starts - np.repeat(chunk_starts[:-1], np.diff(firsts))
-    return list(form_ids), firsts, form_of[ids[kept]], insets, lengths[kept]
+    return list(form_ids), firsts, ids[kept], insets, lengths[kept]
 
 
 def _pack_layer(passages: Iterable[Sequence[str]], token_offsets: Ints) -> tuple[list[str], Ints]:

@@ -28,7 +28,7 @@ Texts: TypeAlias = (
     "Corpus | DataFrame | str | os.PathLike[str] | Iterable[str | os.PathLike[str] | Sequence[str]]"
 )
 
-_BATCH_CHARACTERS, _BATCH_PASSAGES = 2 << 20, 20_000
+_BATCH_CHARACTERS, _BATCH_PASSAGES = 4 << 20, 20_000
 
 
 def read_corpus(texts: Texts, reading: Reading) -> Corpus:

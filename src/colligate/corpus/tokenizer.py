@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, islice, pairwise
+from operator import sub
 from typing import Any, Literal
 
 from icu4py.breakers import SentenceBreaker, WordBreaker
@@ -128,23 +129,22 @@ class Tokenizer:
         return re.compile(f"({'|'.join(kinds)})", re.IGNORECASE)
 
     def _sentence_lengths(self, text: str) -> list[int]:
-        lengths, goes_on = [0], False
-        for sentence in SentenceBreaker(text, self.locale):
-            if goes_on:
-                lengths[-1] += len(sentence)
-            else:
-                lengths.append(len(sentence))
-            last_word = sentence.rstrip(" ")[-_LONGEST_ABBREVIATION:].rpartition(" ")[2]
-            # Most sentences end in a plain word, and are spared the closer look.
-            plain = last_word[-1:] != "." or (
-                len(stem := last_word[:-1]) > 1 and stem.isalpha() and stem.capitalize() not in self._listed
-            )
-            goes_on = not plain and self._is_abbreviation(last_word)
-        return lengths
+        ends = dict.fromkeys(accumulate(map(len, SentenceBreaker(text, self.locale)), initial=0))
+        for stop in self._suspect_stop.finditer(text):
+            last_word = text[max(stop.start() + 1 - _LONGEST_ABBREVIATION, 0) : stop.start() + 1].rpartition(
+                " "
+            )[2]
+            if stop.end() in ends and stop.end() < len(text) and self._is_abbreviation(last_word):
+                del ends[stop.end()]
+        return list(map(sub, islice(ends, 1, None), ends))
 
     @cached_property
-    def _listed(self) -> frozenset[str]:
-        return frozenset(word.capitalize() for word in self.abbreviations)
+    def _suspect_stop(self) -> re.Pattern[str]:
+        """After one letter or a listed word. It starts at the full stop, which is quick to find."""
+        by_length = groupby(sorted(map(re.escape, filter(str.isalpha, self.abbreviations)), key=len), len)
+        words = [r"[^\W\d_]", *(f"(?i:{'|'.join(alike)})" for _, alike in by_length)]
+        behind = "|".join(rf"(?<=\b{word}\.)" for word in words)
+        return re.compile(rf"\.(?= )(?:{behind}) +")
 
     def _is_abbreviation(self, last_word: str) -> bool:
         """A listed word, an initial (`J.`) or a run of them (`U.S.`, `e.g.`), inside a paragraph."""
