@@ -4,7 +4,6 @@ python benchmarks/run.py DATA [--yardstick SCRIPT] [--only NAME ...]
 """
 
 import argparse
-import os
 import re
 import statistics
 import subprocess
@@ -25,6 +24,12 @@ from colligate.grammar.constructs import find_constructs
 from colligate.grammar.text import Text
 
 SEEDS = (1, 11, 111, 1111)
+_STARTER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+print("\\n", time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, end="")
+"""
 
 
 class Run(NamedTuple):
@@ -34,19 +39,17 @@ class Run(NamedTuple):
 
 
 def run(*arguments: object) -> Run:
-    """Run Python in a fresh process."""
-    start = time.perf_counter()
-    with subprocess.Popen(
-        [sys.executable, *map(str, arguments)], stdout=subprocess.PIPE, text=True
-    ) as process:
-        assert process.stdout
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"failed: {arguments}")
-    return Run(
-        time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), output
+    """Run Python in a fresh process. A small one starts it, since a peak of memory is inherited."""
+    done = subprocess.run(
+        [sys.executable, "-c", _STARTER, sys.executable, *map(str, arguments)],
+        stdout=subprocess.PIPE,
+        text=True,
     )
+    if done.returncode:
+        sys.exit(f"failed: {arguments}")
+    output, _, figures = done.stdout.rpartition("\n")
+    seconds, peak = map(float, figures.split())
+    return Run(seconds, peak / (1e6 if sys.platform == "darwin" else 1e3), output)
 
 
 def command(*arguments: object) -> Run:

@@ -1,6 +1,6 @@
 """How time and memory grow with the corpus. Run it on an otherwise idle Linux or macOS machine.
 
-python benchmarks/scale.py DATA -o FOLDER [--only reading sizes novels huge dask]
+python benchmarks/scale.py DATA -o FOLDER [--only reading learning applying novels huge dask]
 
 DATA holds raw/eltec-LANGUAGE.tar.xz for five languages. FOLDER gets texts and models, about 1 GB.
 """
@@ -85,10 +85,13 @@ class Benchmark:
                 f"Reading {words:,} words: {name}", f"{words / median_seconds(read, 1) / 1e6:.2f}M words/s"
             )
 
-    def sizes(self) -> None:
+    def learning(self) -> None:
         for words in SIZES:
             run = command("learn", self.text(words), "-o", self.folder / f"model-{words}")
             report(f"`learn`, {words:,} words", figures(run, words))
+
+    def applying(self) -> None:
+        """Parsing is with a quick model, to keep the largest size to minutes."""
         quick = self.folder / "quick"
         command("learn", self.text(SIZES[0]), "--effort", "quick", "--grammar", "none", "-o", quick)
         for name, model in (("match", None), ("parse", quick)):
@@ -126,7 +129,7 @@ class Benchmark:
 
 
 def main() -> None:
-    names = ("reading", "sizes", "novels", "huge", "dask")
+    names = ("reading", "learning", "applying", "novels", "huge", "dask")
     options = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     options.add_argument("data", type=Path)
     options.add_argument("-o", "--output", type=Path, required=True)

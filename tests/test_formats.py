@@ -190,6 +190,9 @@ def test_metadata_describes_the_files_beside_it(tmp_path, caplog):
         assert rows["Region"].fillna("none").tolist() == ["001", "NA", "none", "S"]
         assert rows["tokens"].tolist() == [2, 2, 0, 2]
         assert "no row for 1 file, such as c.txt" in caplog.text
+    saved(tmp_path / "all", "metadata.csv", "file,region\na.txt,Süd".encode("cp1252"))
+    with pytest.raises(InputError, match=r"metadata\.csv, line 2.*save it in utf-8"):
+        colligate.read(tmp_path / "all/a.txt")
     saved(tmp_path / "all", "metadata.csv", "file,region\na.txt,N\na.txt,S")
     with pytest.raises(InputError, match="two rows describe"):
         colligate.read(tmp_path / "all")

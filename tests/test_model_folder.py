@@ -46,6 +46,19 @@ def test_a_model_of_format_1_still_opens():
     assert model.evaluate(expected["text"])["bits_per_token"][1] == pytest.approx(expected["bits_per_token"])
 
 
+def test_a_model_of_format_2_still_opens():
+    """It has a tagger, domains, an orthography, and the published learner's grammar and figures."""
+    here = Path(__file__).parent / "models"
+    expected, model = (
+        json.loads((here / "format-2.json").read_text("utf-8")),
+        colligate.load(here / "format-2"),
+    )
+    assert model.tag(expected["text"])[["tokens", "tags"]].to_numpy().tolist() == expected["tagged"]
+    assert model.match(expected["text"])[["id", "fillers"]].to_numpy().tolist() == expected["constructs"]
+    assert model.evaluate(expected["text"])["bits_per_token"].tolist() == pytest.approx(expected["bits"])
+    assert (len(model.domains()), len(model.passes())) == (3, 3)
+
+
 @pytest.mark.parametrize("backbone", ["structformer", "tree-transformer"])
 def test_a_released_transformer_still_parses_alike(backbone):
     here = Path(__file__).parent / "models"

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import posixpath
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -12,13 +11,13 @@ import numpy as np
 from colligate.analysis.study import Study
 from colligate.base.arrays import Ints, scrambled
 from colligate.base.errors import InputError, check_choice
-from colligate.base.progress import log
+from colligate.base.progress import log, several
 from colligate.base.spool import piece
 from colligate.base.tables import Table, table
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.files import READERS
 from colligate.corpus.formats.rows import NoTextError, name_key
-from colligate.corpus.joining import unique_names
+from colligate.corpus.joining import short_names, unique_names
 from colligate.corpus.options import Reading
 from colligate.corpus.sources import named_file
 from colligate.corpus.spelling import Speller
@@ -77,28 +76,25 @@ def concordance(
 
 def hit_ids(corpus: Corpus, hits: Ints) -> list[str]:
     """From the document's name within its folder and the hit's characters, so that it survives a move."""
-    shared = len(posixpath.commonprefix(list(corpus.documents)).rpartition("/")[0])
+    short = short_names(corpus.documents)
     used, documents = np.unique(corpus.document_of(corpus.sentence_of(hits[:, 0])), return_inverse=True)
-    names = (corpus.documents[number][shared:].lstrip("/").encode() for number in used.tolist())
+    names = (short[number].encode() for number in used.tolist())
     keys = np.frombuffer(b"".join(hashlib.sha256(name).digest()[:8] for name in names), "<u8")[documents]
     for chars in (piece(corpus.char_starts, hits[:, 0]), piece(corpus.char_ends, hits[:, -1] - 1)):
         keys = scrambled(keys + chars.astype(np.uint64))
     return [f"h{key:016x}" for key in keys.tolist()]  # the letter keeps a spreadsheet from seeing a number
 
 
-def weeded(corpus: Corpus, searches: list[Ints], kept: Kept) -> list[Ints]:
-    """Of each search, the hits whose rows remain in `kept` and are not marked to go."""
-    verdicts, ids = _verdicts(kept), [hit_ids(corpus, hits) for hits in searches]
-    if strangers := verdicts.keys() - {id for found in ids for id in found}:
+def weeded(corpus: Corpus, hits: Ints, kept: Kept) -> Ints:
+    """The hits whose rows remain in `kept` and are not marked to go."""
+    verdicts, ids = _verdicts(kept), hit_ids(corpus, hits)
+    if strangers := verdicts.keys() - set(ids):
         raise InputError(
             f"{len(strangers):,} of the kept rows, such as {min(strangers)[:40]}, are not hits here; give "
             "the query and the corpus that they came from."
         )
-    left = [
-        hits[np.array([verdicts.get(id, False) for id in found], bool)]
-        for hits, found in zip(searches, ids, strict=True)
-    ]
-    log.info("Kept %s of %s hits.", *(f"{sum(map(len, found)):,}" for found in (left, searches)))
+    left = hits[np.array([verdicts.get(id, False) for id in ids], bool)]
+    log.info("Kept %s of %s.", f"{len(left):,}", several(len(hits), "hit"))
     return left
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -45,7 +46,13 @@ class Features:
         from pandas.arrays import SparseArray
 
         columns, kind = self.matrix.tocsc(), SparseDtype(self.matrix.dtype, 0)
-        arrays = (SparseArray(columns[:, [n]].toarray()[:, 0], dtype=kind) for n in range(len(self.ids)))
+
+        def column(span: tuple[int, int]) -> Any:
+            values = np.zeros(columns.shape[0], columns.dtype)
+            values[columns.indices[slice(*span)]] = columns.data[slice(*span)]
+            return SparseArray(values, dtype=kind)
+
+        arrays = map(column, pairwise(columns.indptr.tolist()))
         index = self.rows.set_index(["doc", "sample"] if self.rows.columns[1] == "sample" else "doc").index
         return DataFrame(dict(zip(self.ids, arrays, strict=True)), index=index)
 

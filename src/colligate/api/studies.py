@@ -49,7 +49,7 @@ def search(
     hits = find_hits(study, pattern := study.pattern(query))
     log.info("Found %s.", several(len(hits), "hit"))
     if keep is not None:
-        (hits,) = weeded(study.corpus, [hits], keep)
+        hits = weeded(study.corpus, hits, keep)
     if sample is not None:
         hits = hits[np.sort(np.random.default_rng(seed).permutation(len(hits))[:sample])]
     return concordance(study, pattern, hits, context, None if sort is None else str(sort), top)
@@ -168,5 +168,5 @@ def _searches(
             f"there are {len(tables)} weeded tables for {len(queries)} queries; give --keep once for each."
         )
     for number, kept in enumerate(tables):
-        (found[number],) = weeded(study.corpus, [found[number]], kept)
+        found[number] = weeded(study.corpus, found[number], kept)
     return list(map(Search, queries, patterns, found))

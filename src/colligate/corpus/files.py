@@ -102,7 +102,7 @@ class Files:
     def _describe(self, source: Source) -> PurePosixPath:
         folder = PurePosixPath(source.name).parent
         if folder not in self._descriptions:
-            self._descriptions[folder] = Descriptions(source, self.reading.encoding)
+            self._descriptions[folder] = Descriptions(replace(source, named=False), self.reading.encoding)
         return folder
 
     def _described(self, source: Source, passages: Iterable[Passage]) -> Iterator[Passage]:

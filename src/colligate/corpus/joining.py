@@ -1,5 +1,6 @@
 """Joining packed passages into one `Corpus`, as they come."""
 
+import posixpath
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -84,3 +85,9 @@ def unique_names(names: list[str]) -> list[str]:
             seen[name] += 1
         result.append(name if seen[name] == 1 else f"{name}#{seen[name]}")
     return result
+
+
+def short_names(names: Sequence[str]) -> list[str]:
+    """Without the folder that they all lie in."""
+    shared = posixpath.commonprefix(list(names)).rfind("/") + 1
+    return [name[shared:] for name in names]

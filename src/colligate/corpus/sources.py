@@ -143,6 +143,8 @@ class Source:
             codecs.getincrementaldecoder(encoding)(self.errors), translate=True
         )
         remedy, line, mark = "name its encoding with --encoding, such as cp1252 or utf-16", 1, "\ufeff"
+        if self.is_metadata and not self.named:  # another --encoding would garble the texts
+            remedy = f"save it in {encoding}, as the files that it describes are read"
         for data in chain(self.chunks(), [b""]):
             try:
                 text = decoder.decode(data, final=not data)

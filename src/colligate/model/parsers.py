@@ -113,11 +113,11 @@ def learn_parser(
             corpus, phrases, choices.pieces, recipe, settings.seed, choices.device, choices.checkpoints
         )
 
+    stages.note([hashlib.sha256(np.array(spans).data).hexdigest() for spans in found], recipe, choices.pieces)
     if recipe and process_rank() is not None:  # the other processes could not know of a finished stage
         return train()
     restore = partial(restore_parser, settings.parser, device=choices.device)
-    inputs = ([hashlib.sha256(np.array(spans).data).hexdigest() for spans in found], recipe, choices.pieces)
-    return stages.run("parser", train, lambda parser: parser.part(), restore, *inputs)
+    return stages.run("parser", train, lambda parser: parser.part(), restore)
 
 
 def restore_parser(kind: str, part: Part, device: str) -> Parser:

@@ -28,6 +28,10 @@ class Stages:
     def __init__(self, folder: Path | None, *inputs: object) -> None:
         self._folder, self._digest = folder, hashlib.sha256(repr((version("colligate"), inputs)).encode())
 
+    def note(self, *inputs: object) -> None:
+        """Make the later stages depend on these, by their `repr`."""
+        self._digest.update(repr(inputs).encode())
+
     def run(
         self,
         name: str,
@@ -36,10 +40,9 @@ class Stages:
         restore: Callable[[Part], Learned],
         *inputs: object,
     ) -> Learned:
-        """`inputs` count by their `repr`."""
         if self._folder is None:
             return learn()
-        self._digest.update(repr((name, inputs)).encode())
+        self.note(name, *inputs)
         path = self._folder / f"checkpoint-{self._digest.hexdigest()[:16]}.safetensors"
         with suppress(*DAMAGE):  # and then it is learned anew
             arrays = safetensors.numpy.load(path.read_bytes())

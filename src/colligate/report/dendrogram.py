@@ -1,12 +1,12 @@
 """Distances between documents, as a tree."""
 
-import posixpath
 from pathlib import Path
 
 from colligate.base.errors import check_choice
 from colligate.base.files import replacing
 from colligate.base.progress import printable
 from colligate.base.tables import Table
+from colligate.corpus.joining import short_names
 
 
 def check_picture(path: Path) -> None:
@@ -21,11 +21,9 @@ def draw_dendrogram(distances: Table, path: Path) -> None:
     from scipy.spatial.distance import squareform
 
     check_picture(path)
-    names, groups = distances["doc"].tolist(), distances["group"].tolist()
-    shared = len(posixpath.commonprefix(names).rpartition("/")[0])
+    names, groups = short_names(distances["doc"].tolist()), distances["group"].tolist()
     labels = [
-        printable(f"{name[shared:].lstrip('/')[-60:]}  [{group[:40] or '?'}]")
-        for name, group in zip(names, groups, strict=True)
+        printable(f"{name[-60:]}  [{group[:40] or '?'}]") for name, group in zip(names, groups, strict=True)
     ]
     links = hierarchy.linkage(squareform(distances.iloc[:, 2:].to_numpy()), "average")
     colours = {group: f"C{number % 10}" for number, group in enumerate(sorted(set(groups) - {""}))}

@@ -16,6 +16,7 @@ from colligate.analysis.statistics import dispersion
 from colligate.analysis.study import Study
 from colligate.base.progress import log
 from colligate.corpus.corpus import Corpus
+from colligate.corpus.joining import short_names
 from colligate.corpus.pictures import svg
 from colligate.grammar.construction import Category, Domain, Slot, Tag, WordClass, Words
 from colligate.grammar.inheritance import parents
@@ -75,11 +76,12 @@ def page(model: Model, study: Study, title: str, examples: bool) -> str:
         ]
         for id, c, entry, measured, above, _ in listed
     ]
+    names = short_names(corpus.documents)
     quoted = {row[0] for found in shown.examples for row in found}
     data = {
         "slots": [[_KINDS[type(slot)], notation.slot(slot), *_fillers(model, slot)] for slot in slots],
         "rows": rows,
-        "documents": {number: corpus.documents[number].rpartition("/")[2] for number in sorted(quoted)},
+        "documents": {number: names[number] for number in sorted(quoted)},
         "tokens": len(corpus.tokens),
         "nDocuments": len(corpus.documents),
         "ways": [[field, labels] for field, labels, _ in ways],

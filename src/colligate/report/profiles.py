@@ -11,6 +11,7 @@ from colligate.analysis.features import Features
 from colligate.analysis.study import Study
 from colligate.base.arrays import Ints, rows_of, scrambled, span_keys
 from colligate.base.progress import track
+from colligate.corpus.joining import short_names
 from colligate.corpus.spelling import Speller
 from colligate.corpus.tables import metadata_columns
 from colligate.grammar.construction import MOST_SLOTS
@@ -122,7 +123,7 @@ def breakdowns(study: Study, features: Features) -> list[tuple[str, list[str], l
     if (n := len(sizes)) > 1:
         runs = np.arange(n) * min(n, _BARS) // n
         firsts, lasts = (np.searchsorted(runs, np.unique(runs), side) for side in ("left", "right"))
-        names = [name.rpartition("/")[2] for name in corpus.documents]
+        names = short_names(corpus.documents)
         ways[""] = (
             [
                 names[a] if b - a == 1 else f"{names[a]} to {names[b - 1]}"
