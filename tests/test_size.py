@@ -248,7 +248,7 @@ def test_a_stopped_run_leaves_the_old_model_and_goes_on(cli, model_folder, corpu
     with subprocess.Popen(
         [sys.executable, "-m", "colligate", *command], stderr=subprocess.PIPE, text=True
     ) as run:
-        while len(list(tmp_path.glob("checkpoint-*"))) < 2 and run.poll() is None:
+        while len(list(tmp_path.glob("stage-*"))) < 2 and run.poll() is None:
             time.sleep(0.01)
         run.send_signal(getattr(signal, stop))
         assert "Traceback" not in run.stderr.read()

@@ -25,7 +25,7 @@ FORMAT_VERSION = 2
 
 _MANIFEST = "model.json"
 _PART_FILE = re.compile(
-    r"(?:lexicon|tagger|parser|grammar|search|checkpoint)-([0-9a-f]{16})\.(?:json|safetensors)"
+    r"(?:lexicon|tagger|parser|grammar|search|stage|checkpoint)-([0-9a-f]{16})\.(?:json|safetensors)"
 )
 MODEL = FolderKind("a model", _MANIFEST, "colligate model", _PART_FILE, "restore a copy, or learn it again")
 
@@ -59,7 +59,7 @@ def write_folder(folder: Path, facts: Mapping[str, Any], parts: Mapping[str, Par
 
 def read_folder(folder: Path) -> tuple[dict[str, Any], dict[str, Part]]:
     if not (folder / _MANIFEST).is_file():
-        if any(folder.glob("checkpoint-*")):
+        if any(folder.glob("stage-*")) or any(folder.glob("checkpoint-*")):
             raise InputError(f"{folder} is not finished; run the same `colligate learn` again to go on.")
         fault = f"is not a model, for it has no {_MANIFEST}" if folder.exists() else "does not exist"
         raise InputError(f"{folder} {fault}; name the folder that `colligate learn` wrote.")

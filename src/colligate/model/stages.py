@@ -43,7 +43,7 @@ class Stages:
         if self._folder is None:
             return learn()
         self.note(name, *inputs)
-        path = self._folder / f"checkpoint-{self._digest.hexdigest()[:16]}.safetensors"
+        path = self._folder / f"stage-{self._digest.hexdigest()[:16]}.safetensors"
         with suppress(*DAMAGE):  # and then it is learned anew
             arrays = safetensors.numpy.load(path.read_bytes())
             learned = restore(Part(json.loads(arrays.pop(_DATA).tobytes()), arrays))
