@@ -1,10 +1,9 @@
 """Print the figures in docs/benchmarks.md. Run it on an otherwise idle Linux or macOS machine.
 
-python benchmarks/run.py DATA [--yardstick SCRIPT] [--only NAME ...]
+python benchmarks/run.py [--only NAME ...]
 """
 
 import argparse
-import re
 import statistics
 import subprocess
 import sys
@@ -74,18 +73,11 @@ def write_tokens(corpus: Corpus, path: Path) -> Path:
     return path
 
 
-def scores(model: colligate.Model, gold: Path) -> dict[str, float]:
-    return colligate.score(gold, model.parse(gold)).set_index("measure")["value"].to_dict()
-
-
 @dataclass
 class Benchmark:
-    data: Path
     scratch: Path
-    yardstick: Path | None
 
     def __post_init__(self) -> None:
-        self.train, self.gold = self.data / "wsj/train.txt.xz", self.data / "wsj/dev-lm.mrg.xz"
         self.addresses = colligate.read(colligate.addresses())
         first = np.flatnonzero(
             np.cumsum(~self.addresses.punctuation)[self.addresses.sentence_offsets[1:] - 1] <= 50_000
@@ -93,26 +85,6 @@ class Benchmark:
         self.small = write_tokens(self.addresses.select(first), self.scratch / "small.txt")
         # This also compiles every kernel, which happens once after installing and is timed nowhere.
         colligate.learn(self.small, tokenized=True, effort="quick").match("The state of the union.")
-
-    def parser(self) -> None:
-        f1s, seconds = [], []
-        for seed in SEEDS:
-            folder = self.scratch / "wsj"
-            options = ("--tokenized", "--grammar", "none", "--seed", seed)
-            seconds.append(command("learn", self.train, "-o", folder, *options).seconds)
-            model = colligate.load(folder)
-            f1s.append(scores(model, self.gold)["sentence_f1"])
-        report("WSJ sentence F1", f"{np.mean(f1s):.1f} (seeds: {', '.join(f'{f1:.1f}' for f1 in f1s)})")
-        report("WSJ learning time", f"{np.mean(seconds):.0f} s (slowest {max(seconds):.0f} s)")
-        if self.yardstick:
-            reference = run(self.yardstick, self.gold, self.train)
-            f1 = re.findall(r"F1 ([\d.]+)", reference.output)[-1]
-            ratio = reference.seconds / np.mean(seconds)
-            report(
-                "The yardstick, on the same files",
-                f"F1 {f1} in {reference.seconds:.0f} s: {ratio:.1f}x as long",
-            )
-        self._parsing_speed("WSJ", model, colligate.read(self.gold))
 
     def grammar(self) -> None:
         held_out = rows_of(self.addresses.document_offsets) % 10 == 9
@@ -151,39 +123,6 @@ class Benchmark:
         )
         self._matching_speed(model, folder)
 
-    def treebanks(self) -> None:
-        for gold in sorted((self.data / "treebanks").iterdir()):
-            found = scores(colligate.learn(gold, grammar="none"), gold)
-            baseline = max(found["left_branching_sentence_f1"], found["right_branching_sentence_f1"])
-            report(
-                f"Sentence F1, {gold.name}",
-                f"{found['sentence_f1']:.1f} (better branching baseline {baseline:.1f})",
-            )
-
-    def evidence(self) -> None:
-        """What idioms and core phrases add to the parser's warm-up."""
-        tasks = [(colligate.read(self.train, tokenized=True), self.gold)]
-        golds = [
-            self.data / f"treebanks/{name}.mrg.xz" for name in ("en-masc", "fr-sequoia", "es-cess", "de-pcc")
-        ]
-        tasks += [(colligate.read(gold), gold) for gold in golds]
-        for phrases in ("none", "both"):
-            f1s = [
-                np.mean(
-                    [
-                        scores(colligate.learn(text, grammar="none", phrases=phrases, seed=seed), gold)[
-                            "sentence_f1"
-                        ]
-                        for seed in SEEDS
-                    ]
-                )
-                for text, gold in tasks
-            ]
-            report(
-                f"Sentence F1, `--phrases {phrases}`",
-                f"{np.mean(f1s):.1f} ({', '.join(f'{f:.1f}' for f in f1s)})",
-            )
-
     def _parsing_speed(self, name: str, model: colligate.Model, corpus: Corpus) -> None:
         seconds = median_seconds(lambda: model.parse(corpus, jobs=1))
         length = len(corpus.tokens) / corpus.n_sentences
@@ -216,14 +155,12 @@ class Benchmark:
 
 
 def main() -> None:
-    names = ("parser", "grammar", "speed", "treebanks", "evidence")
+    names = ("grammar", "speed")
     options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("data", type=Path, help="the folder that holds wsj/ and treebanks/")
-    options.add_argument("--yardstick", type=Path, help="a rival to time, run as `python SCRIPT GOLD TEXT`")
-    options.add_argument("--only", nargs="+", choices=names, default=names[:-1])
+    options.add_argument("--only", nargs="+", choices=names, default=names)
     chosen = options.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        benchmark = Benchmark(chosen.data, Path(scratch), chosen.yardstick)
+        benchmark = Benchmark(Path(scratch))
         print("| Measure | Figure |\n|---|---|")
         for name in chosen.only:
             getattr(benchmark, name)()

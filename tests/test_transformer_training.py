@@ -15,9 +15,9 @@ from colligate.parsing.neural.lessons import Lessons
 from colligate.parsing.neural.machine import Machine
 from colligate.parsing.neural.presets import make_recipe
 from colligate.parsing.neural.recipe import BACKBONES
+from colligate.parsing.neural.torch_threads import torch_threads
 from colligate.parsing.neural.trainer import Trainer
 from colligate.parsing.neural.vocabulary import Vocabulary
-from colligate.parsing.torch_threads import torch_threads
 
 gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 

@@ -22,6 +22,7 @@ from colligate.phrases.core import CorePhrases
 from colligate.phrases.tagger import PhraseTagger
 
 if TYPE_CHECKING:
+    from colligate.corpus.hints import Examples
     from colligate.model.model import Model
     from colligate.model.parsers import Phrases
     from colligate.parsing.neural.presets import Config
@@ -103,6 +104,7 @@ def learn(
     domains: int | None = None,
     vectors: str | os.PathLike[str] | None = None,
     phrases: "Phrases | None" = None,
+    hints: "Examples | None" = None,
     preset: str | None = None,
     config: "Config | None" = None,
     warm_up: bool | None = None,
@@ -116,6 +118,7 @@ def learn(
     `tagger` is a CoNLL-U file, `spacy:NAME` or `none`; by default, tags that came with the text are used.
     `domains` is the number of semantic domains, and `vectors` a file to make them from.
     `phrases` warm the parser up: `core`, `idioms`, `both`, `none`, a file, a list or a `PhraseTagger`.
+    `hints` steer the default parser: a file, or a list of trees or of lines like `[the dog] [ran home]`.
     The arguments after it are for the two transformers; see docs/transformers.md.
     """
     from colligate.model.folder import MODEL
@@ -135,7 +138,7 @@ def learn(
     if folder is not None:
         MODEL.check_target(folder)
     switches = {"preset": preset, "warm_up": warm_up, "masking": masking}
-    choices = choose_parser(parser, plan, phrases, config, switches, device, folder, options.encoding)
+    choices = choose_parser(parser, plan, phrases, hints, config, switches, device, folder, options)
     model = learn_model(read_corpus(texts, options), settings, plan, labelling, choices, options.jobs)
     if folder is not None:
         model.save(folder)

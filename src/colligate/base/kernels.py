@@ -7,6 +7,8 @@ import numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_ARITHMETIC: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+
 
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the result on disk, and run without the interpreter lock.
@@ -14,5 +16,9 @@ def kernel(function: Function) -> Function:
     Sums may be reordered so that they vectorise; infinities keep their meaning. Kernels do not check
     bounds: their callers do.
     """
-    options = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
-    return cast(Function, numba.njit(function, **options))
+    return cast(Function, numba.njit(function, cache=True, nogil=True, **_ARITHMETIC))
+
+
+def inlined(function: Function) -> Function:
+    """A few lines of a kernel's innermost loop, where a call would cost more than they do."""
+    return cast(Function, numba.njit(function, inline="always", **_ARITHMETIC))

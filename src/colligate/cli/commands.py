@@ -110,6 +110,9 @@ def learn(
             metavar="SOURCE", help="What warms the parser up: core, idioms, both, none, or a file of phrases."
         ),
     ] = None,
+    hints: Annotated[
+        Path | None, Option(metavar="FILE", help="A few bracketed sentences, which steer the parser.")
+    ] = None,
     preset: Annotated[
         Literal["small", "paper"] | None,
         Option(help="A transformer's size and schedule.", show_default="paper on a GPU, else small"),
@@ -139,6 +142,7 @@ def learn(
         domains=domains,
         vectors=vectors,
         phrases=phrases,
+        hints=hints,
         preset=preset,
         config=config,
         warm_up=warm_up,
@@ -235,9 +239,10 @@ def parse(
     corpus: Corpora,
     draw: Annotated[bool, Option("--draw", help="Draw the trees instead.")] = False,
     format: Annotated[
-        Literal["brackets", "conllu", "svg", "latex"] | None,
+        Literal["brackets", "jsonl", "conllu", "svg", "latex"] | None,
         Option(
-            help="conllu gives StructFormer's dependencies.", show_default="by the extension, else brackets"
+            help="jsonl gives each span's confidence, and conllu StructFormer's dependencies.",
+            show_default="by the extension, else brackets",
         ),
     ] = None,
     device: Device = "auto",
@@ -245,9 +250,9 @@ def parse(
     jobs: Jobs = None,
     **reading: Any,
 ) -> None:
-    """Print a tree for each sentence, in Penn brackets or CoNLL-U, or as a picture."""
+    """Print a tree for each sentence, in Penn brackets, JSON or CoNLL-U, or as a picture."""
     destination = Destination(output, [model, *corpus])
-    chosen = format or {".conllu": "conllu", ".svg": "svg", ".tex": "latex"}.get(
+    chosen = format or {".jsonl": "jsonl", ".conllu": "conllu", ".svg": "svg", ".tex": "latex"}.get(
         output.suffix.lower() if output else "", "brackets"
     )
     if draw and chosen != "brackets":
@@ -259,14 +264,21 @@ def parse(
             raise InputError(f"one picture holds at most {_MOST_PICTURES:,} trees; give fewer sentences.")
         destination.write_lines([colligate.draw(trees, "svg")])
         return
-    render = partial(_tree_lines, "text" if draw else "latex" if chosen == "latex" else None)
+    render = partial(_tree_lines, "text" if draw else chosen)
     destination.write(loaded.map_parse(render, corpus, dependencies=chosen == "conllu", jobs=jobs, **reading))
 
 
-def _tree_lines(picture: str | None, trees: list[Any]) -> bytes:
-    return "".join(
-        f"{colligate.draw(tree, picture)}\n\n" if picture else f"{tree}\n" for tree in trees
-    ).encode()
+def _tree_lines(format: str, trees: list[Any]) -> bytes:
+    if format == "jsonl":
+        return "".join(json.dumps(tree.to_dict(), ensure_ascii=False) + "\n" for tree in trees).encode()
+    drawn = format in ("text", "latex")
+    return "".join(f"{colligate.draw(tree, format)}\n\n" if drawn else f"{tree}\n" for tree in trees).encode()
+
+
+@app.command()
+def labels(model: ModelFolder, output: Output = None, format: Format = None) -> None:
+    """List the labels in a model's trees, with their typical phrases."""
+    TableWriter.to(output, format, None, [model]).write([colligate.load(model).labels()])
 
 
 @app.command()

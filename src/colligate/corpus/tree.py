@@ -1,7 +1,7 @@
 """`Tree`, and writing it in Penn brackets."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 _ESCAPES = str.maketrans({"(": "-LRB-", ")": "-RRB-", " ": "_"})
@@ -22,6 +22,8 @@ class Tree:
     """One for each word."""
     constituents: Sequence[Constituent]
     """The nodes above the tags, in the order in which their brackets open. Spans are half-open."""
+    confidences: Sequence[float] | None = field(default=None, compare=False)
+    """For each constituent, the chance that it crosses no true phrase, if the parser can tell."""
 
     def __str__(self) -> str:
         """Penn brackets, on one line."""
@@ -30,6 +32,15 @@ class Tree:
             leaves[start] = f"({label} {leaves[start]}"
             leaves[end - 1] += ")"
         return " ".join(leaves)
+
+    def to_dict(self) -> dict[str, object]:
+        """What `parse --format jsonl` prints."""
+        sure: Sequence[float | None] = self.confidences or [None] * len(self.constituents)
+        spans = [
+            {**node._asdict(), "confidence": chance}
+            for node, chance in zip(self.constituents, sure, strict=True)
+        ]
+        return {"tokens": list(self.words), "tags": list(self.tags), "tree": str(self), "spans": spans}
 
     def _repr_svg_(self) -> str:
         """Notebooks draw this."""

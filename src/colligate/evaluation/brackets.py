@@ -1,4 +1,4 @@
-"""Unlabelled bracket scores, with baselines and recall by label."""
+"""Unlabelled bracket scores, with baselines, recall by label, and how well induced labels agree."""
 
 import re
 from collections import Counter, defaultdict
@@ -87,7 +87,7 @@ def bracket_scores(
         rows |= up_to_cutoff.f1(f"up_to_{_EVALB_CUTOFF}_")
     for name, tally in others.items():
         rows |= tally.f1(f"{name}_")
-    return rows | _recall_by_label(short)
+    return rows | _label_agreement(short) | _recall_by_label(short)
 
 
 def _percent(part: float, whole: float) -> float:
@@ -104,6 +104,29 @@ def _crossing(gold: Counter[Span], predicted: Counter[Span], n_words: int) -> in
         for (i, j), count in predicted.items()
         if j - i > 1 and (max(last_end[i + 1 : j]) > j or min(first_start[i + 1 : j]) < i)
     )
+
+
+def _label_agreement(pairs: list[Pair]) -> dict[str, float]:
+    """Over the spans that both trees have, but for single words and sentences. The outermost label counts."""
+    both = []
+    for pair in pairs:
+        gold, given = (
+            {(i, j): label for i, j, label in reversed(nodes)} for nodes in (pair.gold, pair.predicted)
+        )
+        both += [
+            (_FUNCTION_TAGS.sub("", gold[span]), label)
+            for span, label in given.items()
+            if span in gold and 1 < span[1] - span[0] < pair.n_words
+        ]
+    best = {label: count for (_, label), count in reversed(Counter(both).most_common())}
+    if len(best) < 2:
+        return {}
+    from sklearn.metrics import v_measure_score
+
+    return {
+        "label_many_to_one": _percent(sum(best.values()), len(both)),
+        "label_v_measure": 100 * v_measure_score(*zip(*both, strict=True)),
+    }
 
 
 def _recall_by_label(pairs: list[Pair]) -> dict[str, float]:

@@ -20,12 +20,12 @@ from colligate.base.files import replacing, writing
 from colligate.base.folders import FolderKind
 from colligate.base.parts import Part
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 """Each version only adds to the one before, so an older model is read as it is."""
 
 _MANIFEST = "model.json"
 _PART_FILE = re.compile(
-    r"(?:lexicon|tagger|parser|grammar|search|stage|checkpoint)-([0-9a-f]{16})\.(?:json|safetensors)"
+    r"(?:lexicon|tagger|parser|labels|grammar|search|stage|checkpoint)-([0-9a-f]{16})\.(?:json|safetensors)"
 )
 MODEL = FolderKind("a model", _MANIFEST, "colligate model", _PART_FILE, "restore a copy, or learn it again")
 

@@ -28,10 +28,12 @@ from colligate.model.model import Model
 from colligate.model.parsers import ParserChoices, learn_parser
 from colligate.model.settings import Plan, Settings
 from colligate.model.stages import Stages
+from colligate.parsing.labels import Labeller
 from colligate.parsing.trees import all_constituents
 
 _FEWEST_WORDS = 1_000
 _THIN_WORDS = 20_000
+_LABELLED_TOKENS = 100_000
 
 
 def learn_model(
@@ -63,14 +65,16 @@ def learn_model(
         lexicon = stages.run("domains", cluster, Lexicon.part, restore, labelling.domain_source)
     passes = _Passes(Learner(lexicon, Text.of(sample, lexicon), plan.grammar, jobs), stages)
 
-    parser = constructicon = record = None
+    parser = labeller = constructicon = record = None
     if settings.parser != "none":
         parser = learn_parser(sample, passes.idiom_uses, settings, plan, choices, stages, jobs)
+        few = sample.sample(_LABELLED_TOKENS, rng)
+        labeller = Labeller.learn(few, all_constituents(parser, few, jobs), lexicon, rng)
     if settings.grammar != "none":
         parsed = None
         if parser is not None:
             few = sample.sample(plan.parsed_tokens, rng)
-            parsed = Parsed(Text.of(few, lexicon), all_constituents(parser, few, jobs))
+            parsed = Parsed(Text.of(few, lexicon), Spans(*all_constituents(parser, few, jobs)[:2]))
         if settings.grammar == "tabu":
             grammar, record = passes.published(
                 TabuLearner.of(Text.of(searched, lexicon), plan.tabu, settings.seed, jobs)
@@ -90,7 +94,7 @@ def learn_model(
         **(choices.facts() if parser else {}),
         "plan": asdict(plan),
     }
-    return Model(settings, facts, corpus.tokenizer, lexicon, tagger, parser, constructicon, record)
+    return Model(settings, facts, corpus.tokenizer, lexicon, tagger, parser, labeller, constructicon, record)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import chain
@@ -36,6 +36,7 @@ from colligate.lexicon.tagger import Tagger
 from colligate.model.folder import FORMAT_VERSION, MODEL, read_folder, write_folder
 from colligate.model.parsers import restore_parser
 from colligate.model.settings import Settings
+from colligate.parsing.labels import Labeller
 from colligate.parsing.neural.parser import TransformerParser
 from colligate.parsing.neural.recipe import STRUCTFORMER
 from colligate.parsing.parser import Parser
@@ -59,6 +60,7 @@ class Model:
     lexicon: Lexicon
     tagger: Tagger | None
     parser: Parser | None
+    labeller: Labeller | None
     constructicon: Constructicon | None
     record: Record | None
     """What the published learner measured."""
@@ -97,9 +99,9 @@ class Model:
     ) -> Iterator[Rendered]:
         """What `render` makes of each run of trees. It is called on the thread or worker that parsed them."""
         parser, lexicon = self.parser, self.lexicon
-        find: Callable[[Corpus, Sequence[str]], list[Any]]
+        find: Callable[[Corpus], list[Any]]
         if dependencies and isinstance(parser, TransformerParser) and self.settings.parser == STRUCTFORMER:
-            find = partial(dependency_trees, parser.heads)
+            find = partial(dependency_trees, parser.heads, lexicon)
         elif dependencies:
             raise InputError(
                 f"this model was learned with --parser {self.settings.parser}, which gives no dependencies; "
@@ -110,10 +112,10 @@ class Model:
                 "this model was learned with --parser none, so it cannot parse; learn it with a parser."
             )
         else:
-            find = partial(trees, parser)
+            find = partial(trees, parser, self.labeller, lexicon)
 
         def work(part: Corpus) -> Rendered:
-            return render(find(part, lexicon.leaf_tags(part.forms)))
+            return render(find(part))
 
         corpus, workers = self._read(texts, reading, jobs)
         tell_of_long_sentences(parser, corpus)
@@ -273,6 +275,12 @@ class Model:
         """The word classes, each with its commonest members."""
         return class_table(self.lexicon)
 
+    def labels(self) -> Table:
+        """The labels of the trees' nodes, each with its `share` of them and its `typical` phrases."""
+        if self.labeller is None:
+            raise InputError("this model's trees have no labels; learn it again, with a parser.")
+        return self.labeller.table()
+
     def domains(self) -> Table:
         """The semantic domains, each with its central and its commonest members."""
         if self.lexicon.domains is None:
@@ -304,6 +312,8 @@ class Model:
             parts["search"] = saving.record_to_part(self.record)
         if self.parser:
             parts["parser"] = self.parser.part()
+        if self.labeller:
+            parts["labels"] = self.labeller.part()
         if self.constructicon:
             parts["grammar"] = saving.to_part(self.constructicon)
         facts = {
@@ -326,6 +336,7 @@ class Model:
                 if settings.parser == "none"
                 else restore_parser(settings.parser, parts["parser"], device)
             )
+            labeller = Labeller.restore(parts["labels"], lexicon) if "labels" in parts else None
             constructicon = (
                 None if settings.grammar == "none" else saving.from_part(parts["grammar"], lexicon)
             )
@@ -333,7 +344,9 @@ class Model:
             if constructicon and constructicon.grammar.labels.headed:
                 record = saving.record_from_part(parts["search"], constructicon.grammar)
             learning = dict(facts["learning"])
-            return cls(settings, learning, tokenizer, lexicon, tagger, parser, constructicon, record)
+            return cls(
+                settings, learning, tokenizer, lexicon, tagger, parser, labeller, constructicon, record
+            )
 
     def require_constructions(self) -> Constructicon:
         if self.constructicon is None:

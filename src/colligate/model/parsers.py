@@ -15,6 +15,8 @@ from colligate.base.parts import Part
 from colligate.base.processes import process_rank
 from colligate.base.threads import Jobs
 from colligate.corpus.corpus import Corpus
+from colligate.corpus.hints import Examples, Hints, read_hints
+from colligate.corpus.options import Reading
 from colligate.corpus.spans import Spans
 from colligate.model.settings import Plan, Settings
 from colligate.model.stages import Stages
@@ -24,6 +26,7 @@ from colligate.parsing.neural.recipe import BACKBONES, PHRASE_SOURCES, Recipe
 from colligate.parsing.neural.vocabulary import word_pieces
 from colligate.parsing.parser import Evidence, Parser
 from colligate.parsing.pcfg import PcfgParser
+from colligate.parsing.training import train_pcfg
 from colligate.parsing.words import Keys
 from colligate.phrases.core import CorePhrases
 from colligate.phrases.listed import PhraseList
@@ -37,6 +40,7 @@ class ParserChoices:
     phrases: str | PhraseTagger = "both"
     """One of `PHRASE_SOURCES`, or the user's own."""
     checkpoints: Path | None = None
+    hints: Hints | None = None
     recipe: Recipe | None = None
     """For a transformer, as is the rest."""
     preset: str = ""
@@ -45,22 +49,26 @@ class ParserChoices:
 
     def facts(self) -> dict[str, str]:
         source = self.phrases if isinstance(self.phrases, str) else "supplied"
-        return {"phrases": source} | ({"preset": self.preset} if self.preset else {})
+        hints = {"hints": str(self.hints.corpus.n_sentences)} if self.hints else {}
+        return {"phrases": source} | hints | ({"preset": self.preset} if self.preset else {})
 
 
 def choose_parser(
     parser: str,
     plan: Plan,
     phrases: Phrases | None,
+    hints: Examples | None,
     config: Config | None,
     options: Mapping[str, Any],
     device: str,
     checkpoints: Path | None,
-    encoding: str,
+    reading: Reading,
 ) -> ParserChoices:
     """Those of `options` that are not None overrule `config`."""
     given = {name: value for name, value in options.items() if value is not None}
-    source = None if phrases is None else _source(phrases, encoding)
+    source = None if phrases is None else _source(phrases, reading.encoding)
+    if hints is not None and parser != "pcfg":
+        raise InputError(f"--hints has no use with --parser {parser}; leave it out, or choose --parser pcfg.")
     if parser not in BACKBONES:
         useless = {"config": config is not None, "device": device not in ("auto", "cpu")}
         useless["phrases"] = parser == "none" and source is not None
@@ -69,7 +77,8 @@ def choose_parser(
                 f"--{names[0].replace('_', '-')} has no use with --parser {parser}; leave it out, or choose "
                 f"--parser {' or '.join(BACKBONES)}."
             )
-        return ParserChoices(phrases=source or "both", checkpoints=checkpoints)
+        examples = None if hints is None else read_hints(hints, reading)
+        return ParserChoices(phrases=source or "both", checkpoints=checkpoints, hints=examples)
 
     changes = read_config(config or {}) | given | ({"phrases": source} if isinstance(source, str) else {})
     from colligate.parsing.neural.machine import find_device  # loads PyTorch
@@ -96,17 +105,14 @@ def learn_parser(
     stages: Stages,
     jobs: Jobs,
 ) -> Parser:
-    """The trainers are imported here, since they load PyTorch."""
     found, recipe = _find_phrases(corpus, idioms, choices, jobs), choices.recipe
 
     def train() -> Parser:
         if recipe is None:
-            from colligate.parsing.training import train_pcfg
-
             evidence = [Evidence(spans, plan.phrase_weight) for spans in found]
-            return train_pcfg(corpus, evidence, plan.teachers, plan.steps, settings.seed, jobs)
+            return train_pcfg(corpus, evidence, choices.hints, plan.faculty, settings.seed, jobs)
 
-        from colligate.parsing.neural.training import train_transformer
+        from colligate.parsing.neural.training import train_transformer  # loads PyTorch
 
         phrases = Spans.joined(found)
         return train_transformer(
@@ -114,6 +120,8 @@ def learn_parser(
         )
 
     stages.note([hashlib.sha256(np.array(spans).data).hexdigest() for spans in found], recipe, choices.pieces)
+    if choices.hints:
+        stages.note(choices.hints.corpus.fingerprint(), np.array(choices.hints.brackets).tolist())
     if recipe and process_rank() is not None:  # the other processes could not know of a finished stage
         return train()
     restore = partial(restore_parser, settings.parser, device=choices.device)
@@ -127,7 +135,7 @@ def restore_parser(kind: str, part: Part, device: str) -> Parser:
 def core_phrases(corpus: Corpus, recipe: Recipe, jobs: Jobs) -> Spans:
     side = recipe.phrase_stop_word_at
     if side == "auto":
-        side = "end" if Keys.learn(corpus).words(corpus).are_head_final() else "start"
+        side = "end" if Keys.learn(corpus).words(corpus).lean() < 0 else "start"
     miner = CorePhrases(
         min_count=recipe.phrase_min_count,
         max_words=recipe.phrase_max_words,

@@ -6,6 +6,7 @@ from colligate.base.errors import InputError, check_choice
 from colligate.grammar.learner import GrammarSettings
 from colligate.grammar.tabu.settings import TabuSettings
 from colligate.parsing.neural.recipe import BACKBONES
+from colligate.parsing.training import Faculty
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -16,9 +17,7 @@ class Plan:
     """The same for the published learner, whose searches see only a small part of their sample."""
     tagged_tokens: int
     """The most that a tagger is trained on."""
-    teachers: int
-    steps: int
-    """For each teacher; fewer on a small corpus."""
+    faculty: Faculty
     parsed_tokens: int
     """How much is parsed to tell whole phrases from fragments."""
     grammar: GrammarSettings
@@ -34,8 +33,7 @@ PLANS = {
         sampled_tokens=500_000,
         tabu_tokens=500_000,
         tagged_tokens=100_000,
-        teachers=4,
-        steps=500,
+        faculty=Faculty(teachers=4, steps=1000, nonterminals=32),
         parsed_tokens=50_000,
         grammar=GrammarSettings(candidates=8_000, rounds=2),
         transformer_length=0.2,
@@ -44,8 +42,7 @@ PLANS = {
         sampled_tokens=3_000_000,
         tabu_tokens=5_000_000,
         tagged_tokens=300_000,
-        teachers=6,
-        steps=1500,
+        faculty=Faculty(teachers=6, steps=4000, nonterminals=64),
         parsed_tokens=300_000,
         grammar=GrammarSettings(),
     ),
@@ -53,8 +50,7 @@ PLANS = {
         sampled_tokens=10_000_000,
         tabu_tokens=30_000_000,
         tagged_tokens=1_000_000,
-        teachers=12,
-        steps=3000,
+        faculty=Faculty(teachers=12, steps=14_000, nonterminals=64),
         parsed_tokens=1_000_000,
         grammar=GrammarSettings(candidates=30_000, rounds=5),
         transformer_length=4.0,

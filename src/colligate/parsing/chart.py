@@ -5,26 +5,31 @@ power of two beside each span, so that no sentence is too long or too unlikely f
 """
 
 import math
-from contextlib import AbstractContextManager
-from functools import cache
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from colligate.base.arrays import Floats, Ints
-from colligate.base.kernels import kernel
+from colligate.base.kernels import inlined, kernel
+from colligate.base.lanes import LANES, fill, load, plus, store, times, total
 
 FLOOR = 2.0**-30
 """The least weight in a table, so that every sentence has a tree and no product underflows."""
 
+NEGLIGIBLE = 1e-3
+"""A span with a smaller marginal passes nothing down to its children. Most spans are such."""
+
 # A split this many halvings below the best one of its span is lost in float32's rounding.
-_NEGLIGIBLE = 60
-_HALVINGS = (0.5 ** np.arange(_NEGLIGIBLE)).astype(np.float32)
+_LOST = 60
+_HALVINGS = (0.5 ** np.arange(_LOST)).astype(np.float32)
+_RULED_OUT = -(1 << 40)
 
 
 class Tables(NamedTuple):
-    """A grammar with `m` nonterminals. Columns `:m` are parents of a left child, and `m:` of a right one."""
+    """A grammar with `m` nonterminals, a multiple of `LANES`.
+
+    Columns `:m` are parents of a left child, and `m:` of a right one.
+    """
 
     leaf: Floats
     """(symbols, 2m): the weight of a word as the parent's child."""
@@ -44,28 +49,41 @@ class Posterior(NamedTuple):
     marginals: Floats
     """(sentences, n, n + 1): the probability that `[i, j)` is a constituent, for two words or more."""
     gradient: Tables
-    """Of the summed log-likelihood; zeros unless it was asked for."""
+    """Of the summed log-likelihood; empty unless it was asked for."""
 
 
-def serial_blas() -> AbstractContextManager[object]:
-    """Charts are filled side by side, so inside this block each keeps its products to its own thread."""
-    return cast(AbstractContextManager[object], _pools().limit(limits=1, user_api="blas"))
+def posterior(
+    tables: Tables, words: Ints, weights: Floats, gradient: bool = False, negligible: float = NEGLIGIBLE
+) -> Posterior:
+    """For sentences of one length n >= 2. Each span multiplies a tree's weight by `weights[s, i, j]`.
 
-
-@cache
-def _pools() -> ThreadpoolController:
-    import scipy.linalg.cython_blas  # noqa: F401 (numba's `np.dot`; only a loaded library can be limited)
-
-    return ThreadpoolController()
-
-
-def posterior(tables: Tables, words: Ints, weights: Floats, gradient: bool = False) -> Posterior:
-    """For sentences of one length n >= 2. Each span multiplies a tree's weight by `weights[s, i, j]`."""
-    slopes = Tables(*(np.zeros(table.shape, np.float32) for table in tables))
+    A weight of 0 rules a span out, and saves its work. Some tree must be left.
+    """
+    if len(tables.root) % LANES:
+        raise ValueError(f"the nonterminals are not a multiple of {LANES}")
+    slopes = Tables(*(np.zeros_like(table if gradient else table[:0]) for table in tables))
     words, weights = np.ascontiguousarray(words, np.int32), np.ascontiguousarray(weights, np.float32)
     log_likelihood, marginals = np.empty(len(words)), np.zeros_like(weights)
-    _inside_outside(words, weights, *tables, log_likelihood, marginals, gradient, *slopes)
+    _inside_outside(words, weights, *tables, negligible, log_likelihood, marginals, *slopes)
     return Posterior(log_likelihood, marginals, slopes)
+
+
+class _Chart(NamedTuple):
+    """One sentence's. Span [i, j) is row `j * (j - 1) // 2 + i`."""
+
+    inside: Floats
+    child: Floats
+    """A span's weight as each parent's left child, and then as its right."""
+    exponents: Ints
+    """The true weights are those times 2 ** exponent."""
+    scales: Floats
+    """What the sum of a span's splits was multiplied by."""
+    d_inside: Floats
+    d_child: Floats
+    rows: Ints
+    """Room for a list of rows."""
+    splits: Ints
+    """Room for one span's: rows of left child, right child, and halvings below the best split."""
 
 
 @kernel
@@ -75,102 +93,175 @@ def _inside_outside(
     leaf: Floats,
     rule: Floats,
     root: Floats,
+    negligible: float,
     log_likelihood: Floats,
     marginals: Floats,
-    gradient: bool,
     d_leaf: Floats,
     d_rule: Floats,
     d_root: Floats,
 ) -> None:
     batch, n = words.shape
-    m = len(root)
-    # Span [i, i + w) of sentence s is row at[w] + s * (n - w + 1) + i, so that a width is one matrix.
-    at = np.zeros(n + 2, np.int64)
-    for w in range(1, n + 1):
-        at[w + 1] = at[w] + batch * (n - w + 1)
-    rows = at[n + 1]
-    # One block, which the allocator keeps for the next call; several would each be faulted in anew.
-    block = np.zeros((5 * rows, m), np.float32)
-    inside = block[:rows]  # the true score is this times 2 ** exponent
-    child, d_child = block[rows : 3 * rows].reshape(rows, 2 * m), block[3 * rows :].reshape(rows, 2 * m)
-    sides, d_sides = child.reshape(rows, 2, m), d_child.reshape(rows, 2, m)
-    exponent, top = np.zeros(rows, np.int64), np.zeros(rows, np.int64)
-    scale = np.empty(rows, np.float32)
-    splits = np.empty((n, 2), np.uint32)
-    d_inside = np.empty((batch * n, m), np.float32)
+    m, size = len(root), n * (n + 1) // 2
+    inside, d_inside = np.empty((size, m), np.float32), np.empty((size, m), np.float32)
+    child, d_child = np.empty((size, 2 * m), np.float32), np.empty((size, 2 * m), np.float32)
+    exponents, scales = np.zeros(size, np.int64), np.empty(size, np.float32)
+    rows, splits = np.empty(size, np.int64), np.empty((n, 3), np.int64)
+    chart = _Chart(inside, child, exponents, scales, d_inside, d_child, rows, splits)
+    upward, downward = (
+        np.empty((2 * m // LANES, m, LANES), np.float32),
+        np.empty((m // LANES, 2 * m, LANES), np.float32),
+    )
+    for a in range(m):
+        for b in range(2 * m):
+            upward[b // LANES, a, b % LANES] = downward[a // LANES, b, a % LANES] = rule[a, b]
+    whole = size - n
 
     for s in range(batch):
         for i in range(n):
-            for a in range(2 * m):
-                child[s * n + i, a] = leaf[words[s, i], a]
-    for w in range(2, n + 1):
-        for s in range(batch):
-            _first_children(at, n, s, w, splits)
-            for i in range(n - w + 1):
-                row = at[w] + s * (n - w + 1) + i
-                best = -(1 << 60)
-                for k in range(1, w):
-                    left, right = splits[k, 0] + np.uint32(i), splits[k, 1] + np.uint32(i)
-                    best = max(best, exponent[left] + exponent[right])
-                for k in range(1, w):
-                    left, right = splits[k, 0] + np.uint32(i), splits[k, 1] + np.uint32(i)
-                    below = best - exponent[left] - exponent[right]
-                    if below < _NEGLIGIBLE:
-                        factor = _HALVINGS[below]
-                        for a in range(m):
-                            inside[row, a] += factor * sides[left, 0, a] * sides[right, 1, a]
-                total = np.float32(0)
-                for a in range(m):
-                    total += inside[row, a]
-                mantissa, shift = math.frexp(np.float64(total) * weights[s, i, i + w])
-                factor = np.float32(mantissa / total)
-                top[row], exponent[row], scale[row] = best, best + shift, factor
-                for a in range(m):
-                    inside[row, a] *= factor
-        np.dot(inside[at[w] : at[w + 1]], rule, child[at[w] : at[w + 1]])
-
-    for s in range(batch):
-        likelihood = 0.0
+            for b in range(0, 2 * m, LANES):
+                store(child, i * (i + 3) * m + b, load(leaf, words[s, i] * 2 * m + b))
+                store(d_child, i * (i + 3) * m + b, fill(0))
+        _inside(chart, weights[s], upward)
+        likelihood = np.float32(0)
         for a in range(m):
-            likelihood += inside[at[n] + s, a] * root[a]
-        log_likelihood[s] = math.log(likelihood) + exponent[at[n] + s] * math.log(2)
+            likelihood += inside[whole, a] * root[a]
+        log_likelihood[s] = math.log(likelihood) + exponents[whole] * math.log(2)
         for a in range(m):
-            d_inside[s, a] = root[a] / likelihood
-            d_root[a] += inside[at[n] + s, a] / likelihood * gradient
-    for w in range(n, 1, -1):
-        if w < n:
-            np.dot(d_child[at[w] : at[w + 1]], rule.T, d_inside[: at[w + 1] - at[w]])
-        for s in range(batch):
-            _first_children(at, n, s, w, splits)
-            for i in range(n - w + 1):
-                cell = s * (n - w + 1) + i
-                row = at[w] + cell
-                marginal = np.float32(0)
-                for a in range(m):
-                    marginal += d_inside[cell, a] * inside[row, a]
-                marginals[s, i, i + w] = marginal
-                if marginal < 1e-9:  # too little to change any sum, and the way into slow denormals
-                    continue
-                for k in range(1, w):
-                    left, right = splits[k, 0] + np.uint32(i), splits[k, 1] + np.uint32(i)
-                    below = top[row] - exponent[left] - exponent[right]
-                    if below < _NEGLIGIBLE:
-                        factor = _HALVINGS[below] * scale[row]
-                        for a in range(m):
-                            d_sides[left, 0, a] += factor * d_inside[cell, a] * sides[right, 1, a]
-                        for a in range(m):
-                            d_sides[right, 1, a] += factor * d_inside[cell, a] * sides[left, 0, a]
+            d_inside[whole, a] = root[a] / likelihood
+        count = _outside(chart, downward, negligible, marginals[s])
+        if not len(d_root):
+            continue
 
-    if gradient:
-        np.dot(inside[at[2] :].T, d_child[at[2] :], d_rule)
-        for s in range(batch):
-            for i in range(n):
-                for a in range(2 * m):
-                    d_leaf[words[s, i], a] += d_child[s * n + i, a]
+        for a in range(m):
+            d_root[a] += inside[whole, a] / likelihood
+        _add_outer_products(inside, d_child, rows[1:count], d_rule)
+        for i in range(n):
+            for b in range(0, 2 * m, LANES):
+                _add(d_leaf, words[s, i] * 2 * m + b, load(d_child, i * (i + 3) * m + b))
 
 
 @kernel
-def _first_children(at: Ints, n: int, s: int, w: int, out: Ints) -> None:
-    """For each split `k`, the rows of `[0, k)` and `[k, w)`. Unsigned, so that indexing tests no sign."""
-    for k in range(1, w):
-        out[k, 0], out[k, 1] = at[k] + s * (n - k + 1), at[w - k] + s * (n - w + k + 1) + k
+def _inside(chart: _Chart, weights: Floats, upward: Floats) -> None:
+    inside, child, exponents, scales, _, d_child, rows, splits = chart
+    n, m = len(weights), inside.shape[1]
+    for width in range(2, n + 1):
+        count = 0
+        for i in range(n - width + 1):
+            j = i + width
+            row = j * (j - 1) // 2 + i
+            exponents[row] = 2 * _RULED_OUT
+            if not weights[i, j]:
+                continue
+            top, n_splits = _list_splits(exponents, row, i, j, splits)
+            if top < _RULED_OUT:
+                continue
+            mass = np.float32(0)
+            for b in range(0, m, LANES):
+                found = fill(0)
+                for k in range(n_splits):
+                    left, right = splits[k, 0] * 2 * m + b, splits[k, 1] * 2 * m + m + b
+                    share = fill(_HALVINGS[np.uint64(splits[k, 2])])
+                    found = plus(found, times(times(load(child, left), share), load(child, right)))
+                store(inside, row * m + b, found)
+                mass += total(found)
+            # The exponent is read from the float's bits, since `frexp` is a call.
+            bits = np.float64(np.float64(mass) * weights[i, j]).view(np.int64)
+            shift = (bits >> 52) - 1023
+            exponents[row], scales[row] = top + shift, np.int64(bits - (shift << 52)).view(np.float64) / mass
+            for at in range(row * m, (row + 1) * m, LANES):
+                store(inside, at, times(load(inside, at), fill(scales[row])))
+                store(d_child, 2 * at, fill(0))
+                store(d_child, 2 * at + LANES, fill(0))
+            rows[count] = row
+            count += 1
+        _multiply(inside, upward, rows[:count], child)
+
+
+@kernel
+def _outside(chart: _Chart, downward: Floats, negligible: float, marginals: Floats) -> int:
+    """Lists in `chart.rows` the spans that matter, the whole sentence first, and counts them."""
+    _, child, exponents, scales, d_inside, d_child, rows, splits = chart
+    n, m = len(marginals), d_inside.shape[1]
+    marginals[0, n], rows[0], done, count = 1, n * (n - 1) // 2, 0, 1
+    for width in range(n, 1, -1):
+        for i in range(n - width + 1):
+            j = i + width
+            row = j * (j - 1) // 2 + i
+            if width < n and exponents[row] > _RULED_OUT:
+                found = fill(0)
+                for at in range(row * 2 * m, (row + 1) * 2 * m, LANES):
+                    found = plus(found, times(load(d_child, at), load(child, at)))
+                marginals[i, j], rows[count] = total(found), row
+                count += marginals[i, j] > negligible
+        _multiply(d_child, downward, rows[max(done, 1) : count], d_inside)
+        for i in range(n - width + 1):
+            j = i + width
+            row = j * (j - 1) // 2 + i
+            if done == count or rows[done] != row:
+                continue
+            done += 1
+            _, n_splits = _list_splits(exponents, row, i, j, splits)
+            for b in range(0, m, LANES):
+                scaled = times(load(d_inside, row * m + b), fill(scales[row]))
+                for k in range(n_splits):
+                    left, right = splits[k, 0] * 2 * m + b, splits[k, 1] * 2 * m + m + b
+                    slope = times(scaled, fill(_HALVINGS[np.uint64(splits[k, 2])]))
+                    _add(d_child, left, times(slope, load(child, right)))
+                    _add(d_child, right, times(slope, load(child, left)))
+    return count
+
+
+@inlined
+def _list_splits(exponents: Ints, row: int, i: int, j: int, splits: Ints) -> tuple[int, int]:
+    """Returns the exponent of the span's best split, and how many splits are not lost beside it."""
+    top, left, count = 2 * _RULED_OUT, row, 0
+    for k in range(j - 1, i, -1):
+        left -= k
+        top = max(top, exponents[np.uint64(left)] + exponents[np.uint64(row - i + k)])
+    left = row
+    for k in range(j - 1, i, -1):
+        left -= k
+        below = top - exponents[np.uint64(left)] - exponents[np.uint64(row - i + k)]
+        at = np.uint64(count)
+        splits[at, 0], splits[at, 1], splits[at, 2] = left, row - i + k, below
+        count += below < _LOST  # a branch here would be mispredicted
+    return top, count
+
+
+@inlined
+def _add(array: Floats, at: int, value: object) -> None:
+    store(array, at, plus(load(array, at), value))
+
+
+@kernel
+def _multiply(vectors: Floats, matrix: Floats, rows: Ints, out: Floats) -> None:
+    """`out[rows] = vectors[rows] @ matrix`. Two rows share each load of the matrix.
+
+    That comes in slabs of `LANES` columns, each of which stays in the processor's nearest cache.
+    """
+    depth, width = vectors.shape[1], out.shape[1]
+    for b in range(0, width, LANES):
+        for r in range(0, len(rows), 2):
+            one, other = rows[r], rows[min(r + 1, len(rows) - 1)]
+            first = second = fill(0)
+            for a in range(depth):
+                weights = load(matrix, b * depth + a * LANES)
+                first = plus(first, times(fill(vectors[np.uint64(one), np.uint64(a)]), weights))
+                second = plus(second, times(fill(vectors[np.uint64(other), np.uint64(a)]), weights))
+            store(out, one * width + b, first)
+            store(out, other * width + b, second)
+
+
+@kernel
+def _add_outer_products(vectors: Floats, others: Floats, rows: Ints, out: Floats) -> None:
+    """`out += vectors[rows].T @ others[rows]`"""
+    depth, width = out.shape
+    for b in range(0, width, LANES):
+        for a in range(0, depth, 2):
+            first, second = load(out, a * width + b), load(out, (a + 1) * width + b)
+            for row in rows:
+                slopes = load(others, row * width + b)
+                first = plus(first, times(fill(vectors[np.uint64(row), np.uint64(a)]), slopes))
+                second = plus(second, times(fill(vectors[np.uint64(row), np.uint64(a + 1)]), slopes))
+            store(out, a * width + b, first)
+            store(out, (a + 1) * width + b, second)

@@ -3,6 +3,7 @@
 from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol
 
+from colligate.base.arrays import Floats, Ints
 from colligate.base.parts import Part
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.spans import Spans
@@ -16,6 +17,15 @@ class Evidence(NamedTuple):
     """The natural logarithm of the factor by which such a span favours a tree."""
 
 
+class Constituents(NamedTuple):
+    """Spans of two or more words, in the order in which they open. None starts or ends with punctuation."""
+
+    starts: Ints
+    ends: Ints
+    confidences: Floats
+    """The chance that each crosses no true phrase; NaN if the parser cannot tell."""
+
+
 class Parser(Protocol):
     @property
     def longest_piece(self) -> int:
@@ -26,11 +36,8 @@ class Parser(Protocol):
         """Held around all parsing, so that each thread computes on one core."""
         ...
 
-    def constituents(self, corpus: Corpus) -> Spans:
-        """The spans of two or more words in every sentence's tree, in the order in which they open.
-
-        Each starts and ends with a word, not with punctuation. Any thread may call this.
-        """
+    def constituents(self, corpus: Corpus) -> Constituents:
+        """Those of every sentence's tree. Any thread may call this."""
         ...
 
     def part(self) -> Part:

@@ -1,22 +1,26 @@
-"""The default parser: the tree that several small PCFGs, and the punctuation, agree on most."""
+"""The default parser: the tree that several small PCFGs, and the writing, agree on most."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from colligate.base.arrays import Arrays, Floats, Ints
+from colligate.base.lanes import LANES
 from colligate.base.parts import Part
 from colligate.corpus.corpus import Corpus
-from colligate.corpus.spans import Spans
-from colligate.parsing.chart import FLOOR, Tables, posterior, serial_blas
+from colligate.parsing.chart import FLOOR, Tables, posterior
 from colligate.parsing.decoding import best_trees
-from colligate.parsing.words import EDGE, JOIN, PAUSE, Keys, cut_up
+from colligate.parsing.parser import Constituents
+from colligate.parsing.view import View
+from colligate.parsing.words import EDGE, Keys, cut_up
 
-_PUNCTUATION_WEIGHT = 0.3
-_BATCH_SPANS = 2000  # a chart this large stays in the processor's cache
+_BATCH_SPANS = 20_000
+# Scores, and how often spans with them cross no bracket of a treebank.
+_CALIBRATION = (0.25, 1.05), (0.47, 0.92)
+_FIRST_CUT, _LATER_CUT = 1e-4, 1e-2
 
 
 class Teacher(NamedTuple):
@@ -34,30 +38,35 @@ class PcfgParser:
     longest_piece: int = 50
 
     def running(self) -> AbstractContextManager[object]:
-        return serial_blas()
+        return nullcontext()
 
-    def constituents(self, corpus: Corpus) -> Spans:
-        words = self.keys.words(corpus)
-        view = words.reversed() if self.backwards else words
-        pieces, halved = cut_up(view, view.runs(EDGE), self.longest_piece)
-        lengths, found = pieces[:, 1] - pieces[:, 0], [halved]
+    def constituents(self, corpus: Corpus) -> Constituents:
+        view = View.of(corpus, self.keys, self.backwards)
+        pieces, halved = cut_up(view.words, view.words.runs(EDGE), self.longest_piece)
+        lengths, spans, votes = pieces[:, 1] - pieces[:, 0], [halved], [np.zeros(len(halved))]
         for n in np.unique(lengths[lengths > 1]).tolist():
-            starts, batch = pieces[lengths == n, :1], max(2 * _BATCH_SPANS // n**2, 1)
-            places = starts + np.arange(n + 1)
-            for first in range(0, len(starts), batch):
-                rows = places[first : first + batch]
-                marginals, gaps = self._marginals(view.keys[rows[:, :-1]]), view.gaps[rows]
-                scores = marginals + _punctuation_scores(gaps, self.backwards)
-                found.append((best_trees(scores) + rows[:, :1, None]).reshape(-1, 2))
-        spans = np.concatenate(found)
-        return words.in_corpus(len(words.keys) - spans[:, ::-1] if self.backwards else spans)
+            every, batch = pieces[lengths == n, 0], max(2 * _BATCH_SPANS // n**2, 1)
+            for starts in (every[first : first + batch] for first in range(0, len(every), batch)):
+                scores = self._marginals(view.words.keys[starts[:, None] + np.arange(n)]) + view.scores(
+                    starts, n
+                )
+                found = best_trees(scores)
+                spans.append((found + starts[:, None, None]).reshape(-1, 2))
+                votes.append(scores[np.arange(len(starts))[:, None], found[..., 0], found[..., 1]].ravel())
+        return view.in_corpus(np.concatenate(spans), np.interp(np.concatenate(votes), *_CALIBRATION))
 
     def _marginals(self, keys: Ints) -> Floats:
+        """The teachers' mean. Each sees only the spans that those before it gave a chance."""
         batch, n = keys.shape
         weights = np.ones((batch, n, n + 1), np.float32)
-        total = np.zeros_like(weights)
-        for symbols, tables in self.teachers:
+        total, one_tree = np.zeros_like(weights), np.zeros(weights.shape, bool)
+        for number, (symbols, tables) in enumerate(self.teachers):
             total += posterior(tables, symbols[keys], weights).marginals
+            if not number:
+                one_tree[np.arange(batch)[:, None], *np.moveaxis(best_trees(total), 2, 0)] = True
+            weights = (one_tree | (total > (_LATER_CUT * (number + 1) if number else _FIRST_CUT))).astype(
+                np.float32
+            )
         return total / len(self.teachers)
 
     def part(self) -> Part:
@@ -76,6 +85,8 @@ class PcfgParser:
 
         def teacher(number: int) -> Teacher:
             root = part.array(f"{number}.root", np.float32, (-1,), FLOOR)
+            if not len(root) or len(root) % LANES:
+                raise ValueError("a teacher has the wrong number of nonterminals")
             rule = part.array(f"{number}.rule", np.float32, (len(root), 2 * len(root)), FLOOR)
             leaf = part.array(f"{number}.leaf", np.float32, (-1, 2 * len(root)), FLOOR)
             symbols = part.array(f"{number}.symbols", np.int32, (len(keys.names),), below=len(leaf))
@@ -84,16 +95,3 @@ class PcfgParser:
         return cls(
             keys, bool(part.data["backwards"]), [teacher(n) for n in range(max(part.data["teachers"], 1))]
         )
-
-
-def _punctuation_scores(gaps: Ints, backwards: bool) -> Floats:
-    """For spans from mark to mark; against those that pass a mark and end on none, or part a compound."""
-    marked = gaps >= PAUSE
-    marked[:, [0, -1]] = True
-    before = np.cumsum(marked, axis=1)
-    opens, closes = marked[:, :-1, None], marked[:, None, :]
-    passes = (before - marked)[:, None, :] > before[:, :-1, None]
-    loose = ~opens if backwards else ~closes
-    parts = (gaps[:, :-1, None] == JOIN) | (gaps[:, None, :] == JOIN)
-    scores = (opens & closes).astype(np.float32) - (passes & loose)
-    return np.float32(_PUNCTUATION_WEIGHT) * scores - parts

@@ -1,10 +1,13 @@
 """Learning the default parser: several teachers, side by side on the cores."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from functools import partial
+from typing import cast
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from colligate.base.arrays import Floats, Ints
 from colligate.base.cluster import Cluster
@@ -12,81 +15,104 @@ from colligate.base.errors import InputError
 from colligate.base.progress import task, track
 from colligate.base.threads import Jobs, map_shards, spread
 from colligate.corpus.corpus import Corpus
-from colligate.parsing.chart import serial_blas
+from colligate.corpus.hints import Hints
 from colligate.parsing.parser import Evidence
 from colligate.parsing.pcfg import PcfgParser, Teacher
-from colligate.parsing.teacher import BATCH_WORDS, Lessons, Temperament, Training
-from colligate.parsing.torch_threads import torch_threads
+from colligate.parsing.teacher import BATCH_WORDS, Hint, Lessons, Temperament, Training
+from colligate.parsing.view import View
 from colligate.parsing.words import EDGE, PAUSE, Keys, Words, cut_up
 
+# Teachers take these in turn.
 _TEMPERAMENTS = (
-    Temperament(128, 0.8, 0.3, 0.50),
-    Temperament(48, 1.2, 0.4, 0.46),
-    Temperament(96, 0.5, 0.2, 0.54),
-    Temperament(64, 1.5, 0.5, 0.50),
-    Temperament(80, 0.6, 0.25, 0.48),
-    Temperament(56, 1.2, 0.3, 0.52),
+    Temperament(own_symbols=300, classes=128, sharpness=0.75, last_word=0.5, final_share=0.50),
+    Temperament(own_symbols=300, classes=48, sharpness=0.75, last_word=0.5, final_share=0.46),
+    Temperament(own_symbols=300, classes=96, sharpness=0.75, last_word=0.5, final_share=0.54),
+    Temperament(own_symbols=150, classes=64, sharpness=0.85, last_word=1.2, final_share=0.50),
+    Temperament(own_symbols=300, classes=80, sharpness=0.75, last_word=0.8, final_share=0.48),
+    Temperament(own_symbols=150, classes=112, sharpness=0.85, last_word=1.0, final_share=0.52),
 )
 _SHORTEST, _LONGEST = 3, 25  # longer sentences cost more and teach worse
 _WIDEST_EVIDENCE = 5
-_MOST_EPOCHS = 25
+_MOST_EPOCHS, _FEWEST_STEPS = 25, 100
 _STEPS_A_TURN = 100
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Faculty:
+    teachers: int
+    steps: int
+    """For each teacher; fewer on a small corpus."""
+    nonterminals: int
+
+
 def train_pcfg(
-    corpus: Corpus, evidence: Sequence[Evidence], teachers: int, steps: int, seed: int, jobs: Jobs
+    corpus: Corpus, evidence: Sequence[Evidence], hints: Hints | None, faculty: Faculty, seed: int, jobs: Jobs
 ) -> PcfgParser:
     keys = Keys.learn(corpus)
-    words = keys.words(corpus)
-    backwards = words.are_head_final()
-    lessons = _lessons(words, len(keys.names), evidence, backwards)
+    lean = keys.words(corpus).lean()
+    backwards = lean < 0
+    taught = _hints(hints, keys, backwards) if hints else []
+    lessons = _lessons(View.of(corpus, keys, backwards), len(keys.names), evidence, taught)
     n_words = sum(length * len(starts) for length, starts in lessons.starts.items())
-    steps = min(steps, max(_MOST_EPOCHS * n_words // BATCH_WORDS, _STEPS_A_TURN))
+    steps = range(min(faculty.steps, max(_MOST_EPOCHS * n_words // BATCH_WORDS, _FEWEST_STEPS)))
 
-    enrol = partial(_enrol, lessons, steps, seed)
+    def enrol(number: int) -> Training:
+        temperament = _TEMPERAMENTS[number % len(_TEMPERAMENTS)].suited(n_words, lean)
+        return Training(lessons, temperament, faculty.nonterminals, len(steps), (seed, number))
+
+    numbers = range(faculty.teachers)
     if isinstance(jobs, Cluster):  # a teacher stays on one worker
-        taught = spread(partial(_teach, enrol, steps), range(teachers), jobs, running=_one_core)
-        return PcfgParser(keys, backwards, list(track(taught, "Learning to parse", teachers)))
+        teachers = spread(partial(_teach, enrol, steps), numbers, jobs, running=_one_core)
+        return PcfgParser(keys, backwards, list(track(teachers, "Learning to parse", len(numbers))))
 
-    turns = [range(steps)[first : first + _STEPS_A_TURN] for first in range(0, steps, _STEPS_A_TURN)]
+    turns = [steps[first : first + _STEPS_A_TURN] for first in steps[::_STEPS_A_TURN]]
     with _one_core():
-        trainings = list(track(map_shards(enrol, range(teachers), jobs), "Preparing the parser", teachers))
-        with task("Learning to parse", len(turns) * teachers) as advance:
+        trainings = list(track(map_shards(enrol, numbers, jobs), "Preparing the parser", len(numbers)))
+        with task("Learning to parse", len(turns) * len(numbers)) as advance:
             for turn in turns:
                 for _ in map_shards(partial(Training.run, steps=turn), trainings, jobs):
                     advance()
         return PcfgParser(keys, backwards, [training.teacher() for training in trainings])
 
 
-def _enrol(lessons: Lessons, steps: int, seed: int, number: int) -> Training:
-    return Training(lessons, _TEMPERAMENTS[number % len(_TEMPERAMENTS)], steps, (seed, number))
-
-
-def _teach(enrol: Callable[[int], Training], steps: int, number: int) -> Teacher:
-    (training := enrol(number)).run(range(steps))
+def _teach(enrol: Callable[[int], Training], steps: range, number: int) -> Teacher:
+    (training := enrol(number)).run(steps)
     return training.teacher()
 
 
-@contextmanager
-def _one_core() -> Iterator[None]:
-    with torch_threads(1), serial_blas():
-        yield
+def _one_core() -> AbstractContextManager[object]:
+    """Teachers learn side by side, so inside this block each keeps its products to its own thread."""
+    return cast(AbstractContextManager[object], threadpool_limits(limits=1, user_api="blas"))
 
 
-def _lessons(words: Words, n_keys: int, evidence: Sequence[Evidence], backwards: bool) -> Lessons:
-    n = len(words.keys)
-    weights: Floats = np.zeros((n, _WIDEST_EVIDENCE + 1), np.float32)
+def _lessons(view: View, n_keys: int, evidence: Sequence[Evidence], hints: Sequence[Hint]) -> Lessons:
+    weights: Floats = np.zeros((len(view.words.keys), _WIDEST_EVIDENCE + 1), np.float32)
     for spans, weight in evidence:
-        starts, ends = (np.searchsorted(words.positions, edge) for edge in spans)
+        starts, ends = view.in_words(spans).T
         fits = (ends - starts >= 2) & (ends - starts <= _WIDEST_EVIDENCE)
-        weights[(n - ends if backwards else starts)[fits], (ends - starts)[fits]] += weight
-    if backwards:
-        words = words.reversed()
-    units = _units(words)
+        weights[starts[fits], (ends - starts)[fits]] += weight
+    units = _units(view.words)
     lengths = units[:, 1] - units[:, 0]
-    return Lessons(
-        words, n_keys, {int(length): units[lengths == length, 0] for length in np.unique(lengths)}, weights
-    )
+    by_length = {int(length): units[lengths == length, 0] for length in np.unique(lengths)}
+    return Lessons(view, n_keys, by_length, weights, hints)
+
+
+def _hints(hints: Hints, keys: Keys, backwards: bool) -> list[Hint]:
+    """Those whose brackets rule some tree out."""
+    view = View.of(hints.corpus, keys, backwards)
+    spans, found = view.in_words(hints.brackets), []
+    for start, end in cut_up(view.words, view.words.runs(EDGE), PcfgParser.longest_piece)[0].tolist():
+        low, high = spans[(spans[:, 0] >= start) & (spans[:, 1] <= end)].T[:, :, None, None] - start
+        i, j = np.ogrid[: end - start, : end - start + 1]
+        crosses = (((i < low) & (low < j) & (j < high)) | ((low < i) & (i < high) & (high < j))).any(axis=0)
+        if crosses.any():
+            found.append(Hint(view.words.keys[start:end], (~crosses[None]).astype(np.float32)))
+    if not found:
+        raise InputError(
+            "no hint brackets two or more words that are less than their whole sentence; "
+            "write them like: [the old dog] [ran home]."
+        )
+    return found
 
 
 def _units(words: Words) -> Ints:

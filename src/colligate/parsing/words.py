@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from colligate.base.arrays import Ints, offsets_of
+from colligate.base.arrays import Floats, Ints, offsets_of
 from colligate.corpus.characters import HYPHENS, Orthography
 from colligate.corpus.corpus import Corpus
-from colligate.corpus.spans import Spans
+from colligate.parsing.parser import Constituents
 
 # What stands in the gap before a word.
 JOIN, SPACE, PAUSE, STOP, EDGE = range(-1, 4)
@@ -32,19 +32,21 @@ class Words(NamedTuple):
         cuts = np.flatnonzero(self.gaps >= least_gap)
         return np.column_stack([cuts[:-1], cuts[1:]])
 
-    def reversed(self) -> "Words":
-        return Words(*(array[::-1] for array in self))
+    def lean(self) -> float:
+        """The mean log of how much commoner a clause's first word is than its last.
 
-    def are_head_final(self) -> bool:
-        """Where heads come first, a clause's first word is on average commoner than its last."""
+        It is below 0 where heads come last.
+        """
         clauses, log_counts = self.runs(PAUSE), np.log(np.maximum(np.bincount(self.keys), 1))
         firsts, lasts = self.keys[clauses[:, 0]], self.keys[clauses[:, 1] - 1]
-        return bool(log_counts[firsts].sum() < log_counts[lasts].sum())
+        return float((log_counts[firsts] - log_counts[lasts]).sum() / max(len(clauses), 1))
 
-    def in_corpus(self, spans: Ints) -> Spans:
-        """Ranges of words, (spans, 2), as ranges of tokens in the order in which their brackets open."""
-        starts, ends = spans[np.lexsort((-spans[:, 1], spans[:, 0]))].T
-        return Spans(self.positions[starts], self.positions[ends - 1] + 1)
+    def in_corpus(self, spans: Ints, confidences: Floats | float = np.nan) -> Constituents:
+        """Ranges of words, (spans, 2), as ranges of tokens."""
+        order = np.lexsort((-spans[:, 1], spans[:, 0]))
+        starts, ends = spans[order].T
+        sure = np.broadcast_to(confidences, len(spans))[order]
+        return Constituents(self.positions[starts], self.positions[ends - 1] + 1, sure)
 
 
 def words_of(corpus: Corpus, key: Callable[[str, Orthography], int]) -> Words:

@@ -147,7 +147,7 @@ def _trees(model: Model, corpus: Corpus) -> list[Markup]:
     few = corpus.select(np.sort(fitting))
     few = few.part(0, few.n_sentences)
     with model.parser.running():
-        return [Markup(svg([tree])) for tree in trees(model.parser, few, model.lexicon.leaf_tags(few.forms))]
+        return [Markup(svg([tree])) for tree in trees(model.parser, model.labeller, model.lexicon, few)]
 
 
 def _json(value: Any) -> Markup:

@@ -11,10 +11,10 @@ import numpy as np
 from colligate.base.arrays import Arrays, Ints, rows_of
 from colligate.base.parts import Part, saved_settings
 from colligate.corpus.corpus import Corpus
-from colligate.corpus.spans import Spans
 from colligate.parsing.neural.lessons import laid_out
 from colligate.parsing.neural.recipe import Recipe
 from colligate.parsing.neural.vocabulary import Vocabulary
+from colligate.parsing.parser import Constituents
 from colligate.parsing.words import EDGE, Words, cut_up
 
 if TYPE_CHECKING:
@@ -31,13 +31,13 @@ class TransformerParser:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        from colligate.parsing.torch_threads import torch_threads
+        from colligate.parsing.neural.torch_threads import torch_threads
 
         with torch_threads(1):
             self._backbone  # noqa: B018 (made once, before the threads ask for it)
             yield
 
-    def constituents(self, corpus: Corpus) -> Spans:
+    def constituents(self, corpus: Corpus) -> Constituents:
         from colligate.parsing.neural.inference import find_spans
 
         words = self.vocabulary.words(corpus)

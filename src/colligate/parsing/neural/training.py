@@ -18,9 +18,9 @@ from colligate.parsing.neural.lessons import Lessons
 from colligate.parsing.neural.machine import Machine, find_device, joined
 from colligate.parsing.neural.parser import TransformerParser
 from colligate.parsing.neural.recipe import Recipe
+from colligate.parsing.neural.torch_threads import torch_threads
 from colligate.parsing.neural.trainer import Trainer
 from colligate.parsing.neural.vocabulary import Vocabulary
-from colligate.parsing.torch_threads import torch_threads
 
 
 def train_transformer(
