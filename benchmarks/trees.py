@@ -1,4 +1,4 @@
-"""Print the default parser's figures in docs/benchmarks.md, in about an hour on an idle machine.
+"""Print the default parser's figures in docs/benchmarks.md, in about 40 minutes on an idle machine.
 
 python benchmarks/trees.py DATA -o FOLDER [--yardstick SCRIPT] [--only NAME ...]
 
@@ -161,7 +161,7 @@ class Benchmark:
 
     def parts(self) -> None:
         """What is lost without each part. To save time, a model has only the first two teachers."""
-        names, suited = (_WSJ, "fr-sequoia", "de-pcc"), teacher.Temperament.suited
+        names, suited = (_WSJ, "de-pcc"), teacher.Temperament.suited
 
         def tempered(**changes: float) -> Callable[[], object]:
             return lambda: patch.object(
@@ -181,8 +181,16 @@ class Benchmark:
             )
         with patch.object(View, "scores", lambda *_: 0):
             row("6, no cues", *(scores(whole[name], self.held_out(name))["sentence_f1"] for name in names))
-        row("2, no phrases", *(self._pair(name, phrases="none") for name in names))
+        row(
+            "6, not hasty",
+            *(
+                scores(replace(m, parser=replace(m.parser, hasty=False)), self.held_out(n))["sentence_f1"]
+                for n, m in whole.items()
+            ),
+        )
         for title, change in {
+            "phrases for both": tempered(phrases=1),
+            "phrases for neither": tempered(phrases=0),
             "no annealing": tempered(sharpness=1),
             "no edges": tempered(last_word=0, first_word=0),
             "no steering": lambda: patch.object(teacher, "_STEERING", 0),
@@ -190,7 +198,7 @@ class Benchmark:
             with change():
                 row(f"2, {title}", *(self._pair(name) for name in names))
         with patch.object(teacher, "_SHARE_A_LEAN", 0):
-            row("2, one share for all", "", "", self._pair("de-pcc"))
+            row("2, one share for all", "", self._pair("de-pcc"))
 
     def sizes(self) -> None:
         from matplotlib.figure import Figure

@@ -59,6 +59,18 @@ def test_a_model_of_format_2_still_opens():
     assert (len(model.domains()), len(model.passes())) == (3, 3)
 
 
+def test_a_model_of_format_3_still_opens():
+    """It has labels and supports, and has grown from another, whose ids it keeps."""
+    here = Path(__file__).parent / "models"
+    expected, model = (
+        json.loads((here / "format-3.json").read_text("utf-8")),
+        colligate.load(here / "format-3"),
+    )
+    assert [str(tree) for tree in model.parse(expected["text"])] == expected["trees"]
+    assert model.constructions()[["id", "support"]].to_numpy().tolist() == expected["constructions"]
+    assert model.labels()["typical"].tolist() == expected["labels"]
+
+
 @pytest.mark.parametrize("backbone", ["structformer", "tree-transformer"])
 def test_a_released_transformer_still_parses_alike(backbone):
     here = Path(__file__).parent / "models"

@@ -88,6 +88,8 @@ def test_every_entry_shows_what_match_finds_and_text_stays_text(visit, report, m
 
 def test_searching_sorting_and_the_keyboard(visit, report, model):
     page, listed = visit(report), model.constructions()
+    expect(page.locator("#list a")).to_have_count((listed["variant_of"] == "").sum())
+    page.check("#variants")
     expect(page.locator("#list a")).to_have_count(len(listed))
     page.select_option("#order", "count")
     counts = [int(text) for text in page.locator("#list a > small:nth-child(2)").all_inner_texts()]
@@ -103,6 +105,16 @@ def test_searching_sorting_and_the_keyboard(visit, report, model):
         page.keyboard.press(key)
     expect(page.locator("#entry")).to_be_focused()
     expect(page.locator("#entry code").first).to_have_text(f"@{listed['id'][2]}")
+
+
+def test_a_folded_construction_is_found_by_search_and_from_its_entry(visit, report, model):
+    page, rows = visit(report), model.constructions()
+    variant = rows[rows["variant_of"] != ""].iloc[0]
+    expect(page.locator(f"#list a[href='#{variant['id']}']")).to_have_count(0)
+    page.click(f"#list a[href='#{variant['variant_of']}']")
+    expect(page.locator(f"h3:text('Near-duplicates') + ul a[href='#{variant['id']}']")).to_have_count(1)
+    page.fill("#search", variant["id"])
+    expect(page.locator(f"#list a[href='#{variant['id']}']")).to_have_count(1)
 
 
 def test_on_a_phone_one_pane_shows_at_a_time(visit, report):
@@ -126,6 +138,7 @@ def test_ten_thousand_constructions_are_listed_a_page_at_a_time(visit, model, tm
     large = replace(model, constructicon=Constructicon(grammar, [Entry(1, 1, 1, None, ["x"])] * 10_000))
     colligate.write_report(large, toy.prose(30), tmp_path / "large.html")
     page = visit(tmp_path / "large.html")
+    page.check("#variants")
     expect(page.locator("#found")).to_have_text("10,000 of 10,000")
     expect(page.locator("#list a")).to_have_count(60)
     page.evaluate("list.scrollTop = list.scrollHeight")

@@ -1,6 +1,7 @@
 """The default parser's cues, labels, confidences and hints."""
 
 import json
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -83,6 +84,17 @@ def test_labels_tell_the_toy_phrases_apart_and_are_listed(model, model_folder, c
         assert any(word == typical.split()[0].lower() for word, found in nodes if found == label)
     assert cli("labels", model_folder, "--format", "csv").out.startswith("label,share,typical")
     assert colligate.load(model_folder).parse(corpus_file) == trees
+
+
+def test_a_hasty_vote_leaves_a_whole_tree_and_seldom_another(model, corpus_file):
+    hasty = replace(model, parser=replace(model.parser, hasty=True))
+    assert (
+        np.mean([a == b for a, b in zip(model.parse(corpus_file), hasty.parse(corpus_file), strict=True)])
+        > 0.9
+    )
+    salad = np.random.default_rng(0).choice(["the", "dog", "saw", "near", "old", "xyz"], (20, 50)).tolist()
+    for tree in hasty.parse(salad):
+        assert len(set(tree.constituents)) == 49 and np.isfinite(tree.confidences).all()
 
 
 def test_json_lines_hold_each_span_with_its_confidence(model, model_folder, cli, tmp_path):

@@ -4,11 +4,12 @@ What loads numba is imported where it is needed, so that reading and scoring sta
 """
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
+from colligate.base.errors import InputError
 from colligate.base.processes import process_rank
 from colligate.base.progress import log
 from colligate.base.tables import Table, table
@@ -100,6 +101,7 @@ def learn(
     seed: int = 1,
     jobs: int | None = None,
     output: str | os.PathLike[str] | None = None,
+    from_model: "Model | str | os.PathLike[str] | None" = None,
     tagger: str | os.PathLike[str] | None = None,
     domains: int | None = None,
     vectors: str | os.PathLike[str] | None = None,
@@ -115,6 +117,7 @@ def learn(
     """Learn word classes, a parser and constructions from paths, strings, token lists or a data frame.
 
     With `output`, that folder is checked before the work starts, and the model is saved there.
+    With `from_model`, that model's words and constructions grow with the new text.
     `tagger` is a CoNLL-U file, `spacy:NAME` or `none`; by default, tags that came with the text are used.
     `domains` is the number of semantic domains, and `vectors` a file to make them from.
     `phrases` warm the parser up: `core`, `idioms`, `both`, `none`, a file, a list or a `PhraseTagger`.
@@ -123,7 +126,7 @@ def learn(
     """
     from colligate.model.folder import MODEL
     from colligate.model.labelling import Labelling
-    from colligate.model.learning import learn_model
+    from colligate.model.learning import grow_model, learn_model
     from colligate.model.parsers import choose_parser
     from colligate.model.settings import PLANS, Settings
 
@@ -132,18 +135,50 @@ def learn(
         Reading(**reading, threads=thread_count(jobs)),
     )
     plan, folder = PLANS[effort], None if output is None else Path(output)
-    labelling = Labelling.choose(grammar, tagger, domains, vectors, options.encoding)
+    switches = {"preset": preset, "warm_up": warm_up, "masking": masking}
     if process_rank():  # only here to help train the parser
-        settings, folder, labelling = replace(settings, grammar="none"), None, Labelling()
+        settings, folder = replace(settings, grammar="none"), None
     if folder is not None:
         MODEL.check_target(folder)
-    switches = {"preset": preset, "warm_up": warm_up, "masking": masking}
-    choices = choose_parser(parser, plan, phrases, hints, config, switches, device, folder, options)
-    model = learn_model(read_corpus(texts, options), settings, plan, labelling, choices, options.jobs)
+    if from_model is None:
+        labelling = (
+            Labelling()
+            if process_rank()
+            else Labelling.choose(grammar, tagger, domains, vectors, options.encoding)
+        )
+        choices = choose_parser(parser, plan, phrases, hints, config, switches, device, folder, options)
+        model = learn_model(read_corpus(texts, options), settings, plan, labelling, choices, options.jobs)
+    else:
+        others = {
+            "tagger": tagger,
+            "domains": domains,
+            "vectors": vectors,
+            "phrases": phrases,
+            "hints": hints,
+            "config": config,
+        }
+        others |= {
+            "parser": None if parser == "pcfg" else parser,
+            "grammar": None if grammar == "mdl" else grammar,
+        }
+        old = _growable(from_model, device, others | switches)
+        study = old.study(texts, jobs=jobs, **reading)
+        model = grow_model(old, study.corpus, plan, seed, study.jobs)
     if folder is not None:
         model.save(folder)
         log.info("Saved %s: %s.", output, model.summary())
     return model
+
+
+def _growable(model: "Model | str | os.PathLike[str]", device: str, options: Mapping[str, object]) -> "Model":
+    if given := [name for name, value in options.items() if value is not None]:
+        raise InputError(f"--{given[0].replace('_', '-')} has no use with --from; leave it out.")
+    old = load(model, device) if isinstance(model, str | os.PathLike) else model
+    if old.settings.grammar != "mdl":
+        raise InputError(
+            f"a model with --grammar {old.settings.grammar} cannot grow; learn anew from all the text."
+        )
+    return old
 
 
 def load(folder: str | os.PathLike[str], device: str = "auto") -> "Model":

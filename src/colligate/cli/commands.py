@@ -87,6 +87,10 @@ def learn(
     grammar: Annotated[Literal["mdl", "tabu", "none"], Option(help="The construction learner.")] = "mdl",
     effort: Effort = "default",
     seed: Annotated[int, Option(metavar="N", help="The same seed gives the same model.")] = 1,
+    from_model: Annotated[
+        Path | None,
+        Option("--from", metavar="MODEL", help="Go on from this model's words and constructions."),
+    ] = None,
     tagger: Annotated[
         str | None,
         Option(
@@ -138,6 +142,7 @@ def learn(
         seed=seed,
         jobs=jobs,
         output=output,
+        from_model=from_model,
         tagger=tagger,
         domains=domains,
         vectors=vectors,
@@ -287,15 +292,29 @@ def constructions(
     level: Annotated[
         Literal["idiom", "phrase", "full"] | None, Option(help="Only those of this level.")
     ] = None,
+    variants: Annotated[
+        bool, Option("--variants", help="Also show near-duplicates, as files always do.")
+    ] = False,
     output: Output = None,
     format: Format = None,
     top: Top = None,
 ) -> None:
     """List a model's constructions, the most telling first."""
     writer = TableWriter.to(output, format, top, [model])
-    writer.write(
-        [colligate.load(model).constructions(level)], ["id", "level", "construction", "count", "example"]
-    )
+    rows = colligate.load(model).constructions(level)
+    if writer.format == "table" and not variants:
+        rows = rows[~rows["variant_of"].isin(rows["id"])]
+    writer.write([rows], ["id", "level", "construction", "count", "example", "variants"])
+
+
+@app.command()
+def network(model: ModelFolder, output: Output = None) -> None:
+    """Write the constructions and their links as GraphML, for Gephi, Cytoscape or igraph."""
+    from networkx import write_graphml_xml
+
+    destination, graph = Destination(output, [model]), colligate.load(model).network()
+    with destination.open() as stream:
+        write_graphml_xml(graph, stream, named_key_ids=True, edge_id_from_attribute="id")
 
 
 @app.command()
@@ -402,6 +421,27 @@ def evaluate(
     """
     writer = TableWriter.to(output, format, None, [model, *corpus])
     writer.write([colligate.load(model).evaluate(corpus, jobs=jobs, **reading)])
+
+
+@app.command()
+@reads
+def agreement(
+    model: ModelFolder,
+    other: Annotated[Path, Argument(metavar="OTHER", help="A second model.")],
+    corpus: Corpora,
+    each: Annotated[
+        bool, Option("--each", help="A row for each construction, with the other's closest.")
+    ] = False,
+    output: Output = None,
+    format: Format = None,
+    top: Top = None,
+    jobs: Jobs = None,
+    **reading: Any,
+) -> None:
+    """Measure how far two grammars match the same stretches of a text."""
+    writer = TableWriter.to(output, format, top, [model, other, *corpus])
+    rows = colligate.load(model).agreement(colligate.load(other), corpus, each=each, jobs=jobs, **reading)
+    writer.write([rows], ["model", "construction", "uses", "closest", "overlap"] if each else None)
 
 
 @app.command()

@@ -32,16 +32,21 @@ def contexts(grammar: Grammar, text: Text, numbers: Ints, jobs: Jobs) -> Floats:
     return counts.reshape(len(numbers), 2 * (edge + 1))
 
 
+def likelihoods(counts: Floats, centres: Floats) -> Floats:
+    """The log-likelihood of each row of counts under the distribution of each centre."""
+    smoothed = centres + 0.1
+    return counts @ np.log(smoothed / smoothed.sum(axis=1, keepdims=True)).T
+
+
 def categorise(counts: Floats, n_categories: int, rng: np.random.Generator) -> Ints:
     """Group rows of counts so that each is likely under its group's distribution. The largest group is 0."""
     best, best_likelihood = np.zeros(len(counts), np.int64), -np.inf
     for _ in range(_RESTARTS):
         centres = counts[rng.permutation(len(counts))[:n_categories]]
         for _ in range(_ROUNDS):
-            smoothed = centres + 0.1
-            likelihoods = counts @ np.log(smoothed / smoothed.sum(axis=1, keepdims=True)).T
-            groups = likelihoods.argmax(axis=1)
+            fits = likelihoods(counts, centres)
+            groups = fits.argmax(axis=1)
             centres = (groups == np.unique(groups)[:, None]) @ counts
-        if (likelihood := likelihoods.max(axis=1).sum()) > best_likelihood:
+        if (likelihood := fits.max(axis=1).sum()) > best_likelihood:
             best, best_likelihood = np.unique(groups, return_inverse=True)[1], likelihood
     return np.argsort(np.argsort(-np.bincount(best, counts.sum(axis=1)), kind="stable"))[best]

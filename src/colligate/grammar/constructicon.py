@@ -1,10 +1,11 @@
 """`Constructicon`: a grammar with what learning saw of each construction, the most telling first."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from html import escape
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,8 @@ from colligate.grammar.construction import Category, Slot, Words
 from colligate.grammar.grammar import Grammar
 from colligate.grammar.lattice import Lattice
 from colligate.grammar.notation import Notation
-from colligate.grammar.selection import FINAL_SHARPNESS, savings
+from colligate.grammar.selection import FINAL_SHARPNESS, savings, spelling_bits
+from colligate.grammar.support import blocks_of, support
 from colligate.grammar.text import Text
 from colligate.grammar.wholeness import Parsed, wholeness
 
@@ -40,6 +42,19 @@ class Entry(NamedTuple):
     """The share of its constructs that the parser takes for constituents; None if none was parsed."""
     examples: Sequence[str]
     """Its commonest uses, or in a headed grammar its commonest constructs, as they were written."""
+    support: float | None = None
+    """The share of resamples of the documents in which it pays for itself; None in an older model."""
+
+    def after(self, earlier: "Entry") -> "Entry":
+        """The figures of two texts together."""
+        return Entry(
+            self.matches + earlier.matches,
+            self.uses + earlier.uses,
+            self.bits + earlier.bits,
+            earlier.whole if self.whole is None else self.whole,
+            list(dict.fromkeys([*earlier.examples[:1], *self.examples, *earlier.examples]))[:_EXAMPLES],
+            max(self.support or 0, earlier.support or 0),
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -111,25 +126,58 @@ class Card:
 
 
 def survey(
-    grammar: Grammar, sample: Corpus, parsed: Parsed | None, jobs: Jobs, corpus: Corpus | None = None
+    grammar: Grammar,
+    sample: Corpus,
+    parsed: Parsed | None,
+    jobs: Jobs,
+    corpus: Corpus | None = None,
+    earlier: Mapping[str, Entry] | None = None,
 ) -> Constructicon:
-    """Illustrate each construction from `sample`, and count and weigh it in the whole `corpus`."""
-    while not all(shown := _examples(grammar, sample, jobs)):  # the last pruning can leave one without a use
-        grammar = grammar.select(np.flatnonzero([bool(examples) for examples in shown]))
-    text, totals = Text.of(corpus or sample, grammar.lexicon), np.zeros((3, len(grammar.constructions)))
-    parts = grammar.spread(partial(_census, grammar.code), text, jobs)
-    matches, uses, saved = sum(track(parts, "Counting constructs", len(text.shards())), totals)
-    bits = np.maximum(saved, 0)
-    whole: Floats = wholeness(grammar, parsed, jobs) if parsed else np.full(len(bits), np.nan)
-    joints = np.array([len(construction.slots) - 1 for construction in grammar.constructions])
-    order = np.argsort(-bits * joints * (_FRAGMENT_WORTH + np.nan_to_num(whole)), kind="stable")
+    """Illustrate each construction from `sample`, and count and weigh it in the whole `corpus`.
 
-    def entry(number: int) -> Entry:
+    Those that have an id also have an `earlier` entry.
+    """
+    while True:  # the last pruning can leave one without a use
+        shown = _examples(grammar, sample, jobs)
+        used = [bool(examples or c.id) for examples, c in zip(shown, grammar.constructions, strict=True)]
+        if all(used):
+            break
+        grammar = grammar.select(np.flatnonzero(used))
+    matches, uses, saved = _tallies(grammar, corpus or sample, jobs)
+    bits, firmness = np.maximum(saved.sum(axis=0), 0), support(saved, spelling_bits(grammar))
+    whole: Floats = wholeness(grammar, parsed, jobs) if parsed else np.full(len(bits), np.nan)
+
+    def entry(number: int, id: str | None) -> Entry:
         share = None if np.isnan(whole[number]) else round(float(whole[number]), 2)
         examples = [example for example, _ in shown[number].most_common(_EXAMPLES)]
-        return Entry(int(matches[number]), int(uses[number]), round(bits[number]), share, examples)
+        counts = (int(matches[number]), int(uses[number]), round(bits[number]))
+        found = Entry(*counts, share, examples, round(float(firmness[number]), 2))
+        return found.after(earlier[id]) if earlier and id else found
 
-    return Constructicon(grammar.select(order), [entry(number) for number in order])
+    entries = [entry(number, c.id) for number, c in enumerate(grammar.constructions)]
+    worth = [
+        e.bits * (len(c.slots) - 1) * (_FRAGMENT_WORTH + (e.whole or 0))
+        for c, e in zip(grammar.constructions, entries, strict=True)
+    ]
+    order = np.argsort(-np.array(worth), kind="stable")
+    return Constructicon(grammar.select(order), [entries[number] for number in order])
+
+
+def _tallies(grammar: Grammar, corpus: Corpus, jobs: Jobs) -> tuple[Floats, Floats, Floats]:
+    """The census of a corpus. The bits saved have a row for each block of documents."""
+    text, blocks = Text.of(corpus, grammar.lexicon), blocks_of(corpus)
+    runs = list(pairwise(np.union1d(blocks, np.ravel(text.shards())).tolist()))
+    counts, saved = (
+        np.zeros((2, len(grammar.constructions))),
+        np.zeros((len(blocks) - 1, len(grammar.constructions))),
+    )
+    parts = track(
+        grammar.spread(partial(_census, grammar.code), text, jobs, runs), "Counting constructs", len(runs)
+    )
+    for part, (first, _) in zip(parts, runs, strict=True):
+        counts += part[:2]
+        saved[np.searchsorted(blocks, first, side="right") - 1] += part[2]
+    return counts[0], counts[1], saved
 
 
 def _census(code: Code, lattice: Lattice) -> Floats:

@@ -1,6 +1,6 @@
 """`Construction` and its slots."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, get_args
 
 Level = Literal["idiom", "phrase", "full"]
@@ -63,6 +63,8 @@ class Construction:
     category: int | None = None
     """The category whose slots this can fill. A construction that has one holds no such slot itself."""
     head: Head | None = None
+    id: str | None = field(default=None, compare=False)
+    """Set where it comes from an earlier model. Otherwise the id follows from the content."""
 
     @property
     def is_filler(self) -> bool:

@@ -91,9 +91,15 @@ class Grammar:
     def map(self, function: Callable[[Lattice, int], Result], text: Text, jobs: Jobs) -> Iterator[Result]:
         return self.matcher.map(function, text, jobs)
 
-    def spread(self, function: Callable[[Lattice], Result], text: Text, jobs: Jobs) -> Iterator[Result]:
+    def spread(
+        self,
+        function: Callable[[Lattice], Result],
+        text: Text,
+        jobs: Jobs,
+        shards: Sequence[tuple[int, int]] = (),
+    ) -> Iterator[Result]:
         """As `map`, but on the cluster if there is one."""
-        matcher, parts = self.matcher, (text.part(*shard) for shard in text.shards())
+        matcher, parts = self.matcher, (text.part(*shard) for shard in shards or text.shards())
         return spread(lambda part: function(matcher.lattice(part)), parts, jobs, SHARDS_A_TASK)
 
     def expect(self, text: Text, jobs: Jobs, sharpness: float = CHEAPEST) -> Expectation:

@@ -14,7 +14,7 @@ from colligate.grammar.candidates import Candidates, Floors, grow
 from colligate.grammar.categories import categorise, contexts
 from colligate.grammar.construction import Construction, Level
 from colligate.grammar.grammar import Grammar
-from colligate.grammar.selection import FINAL_SHARPNESS, select
+from colligate.grammar.selection import FINAL_SHARPNESS, Past, select
 from colligate.grammar.text import Text
 from colligate.grammar.wholeness import Parsed, wholeness
 from colligate.lexicon.lexicon import RARE, Lexicon
@@ -52,6 +52,7 @@ class Learner:
     text: Text
     settings: GrammarSettings
     jobs: Jobs
+    past: Past | None = None
 
     def idioms(self) -> Grammar:
         """The first pass: runs of words that hold together at every gap, and pay for themselves."""
@@ -61,7 +62,8 @@ class Learner:
         allowed[: len(grammar.labels)] &= ~grammar.labels.barriers
         with task("Learning idioms", 1 + len(_ROUND)) as advance:
             found = grow(grammar, self.text, allowed, Floors(self.settings.min_count, 0, 0), 1, self.jobs)
-            cohesive = _cohesion(found, self.lexicon.counts) >= self.settings.min_cohesion
+            counts = np.bincount(self.text.words, minlength=len(self.lexicon.words))
+            cohesive = _cohesion(found, counts) >= self.settings.min_cohesion
             return self._try(grammar, *self._best(grammar, found, "idiom", cohesive), advance)
 
     def phrase_rules(self, grammar: Grammar, parsed: Parsed | None, rng: np.random.Generator) -> Grammar:
@@ -94,7 +96,7 @@ class Learner:
             for _ in range(self.settings.rounds):
                 found = self._grow(grammar, self._allowed(grammar))
                 grammar = self._try(grammar, *self._best(grammar, found, "full"), advance)
-            return select(grammar, self.text, _FINISH, self.jobs, advance)
+            return select(grammar, self.text, _FINISH, self.jobs, advance, self.past)
 
     @property
     def _room(self) -> int:
@@ -143,7 +145,9 @@ class Learner:
         self, grammar: Grammar, candidates: Sequence[Construction], uses: Floats, advance: Callable[[], None]
     ) -> Grammar:
         advance()
-        return select(grammar.extended(candidates, uses / 4), self.text, _ROUND, self.jobs, advance)
+        return select(
+            grammar.extended(candidates, uses / 4), self.text, _ROUND, self.jobs, advance, self.past
+        )
 
     def _whole(self, grammar: Grammar, parsed: Parsed | None) -> Bools:
         """Without trees, anything may be a phrase."""

@@ -10,6 +10,8 @@ from functools import cached_property
 from colligate.grammar.construction import LEVELS, Category, Construction, Domain, Slot, Tag, WordClass, Words
 from colligate.grammar.grammar import Grammar
 
+ID = re.compile(r"k[a-z2-7]{10}", re.IGNORECASE)
+
 _GLOSS_WORDS = 3
 _PLAIN = re.compile(r"[^\s,:()<>\[\]\\'—][^,:()<>\[\]\\—]*")
 
@@ -40,11 +42,13 @@ class Notation:
                 return re.sub(r"\W", r"\\\g<0>", name)
 
     def id(self, construction: Construction) -> str:
-        """Equal in two models just when the construction matches the same known words in both.
+        """Equal in two models just when it matches the same known words in both, or one grew from the other.
 
         A class or a domain counts by its members and a category by its constructions, never by their
         numbers. The leading letter keeps spreadsheets from taking an id for a number.
         """
+        if construction.id:
+            return construction.id
         content = [part for slot in construction.slots for part in self._content(slot)]
         if self.grammar.labels.headed:
             content.append([construction.level, self._units[construction.level]])

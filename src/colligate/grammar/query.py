@@ -23,7 +23,7 @@ from colligate.grammar.construction import (
 )
 from colligate.grammar.grammar import Grammar
 from colligate.grammar.heads import UNIVERSAL_TAGS
-from colligate.grammar.notation import Notation
+from colligate.grammar.notation import ID, Notation
 from colligate.grammar.pattern import Pattern, PatternSlot, Run, Spelling, Whole
 
 WIDEST_GAP, MOST_PATTERN_SLOTS = 30, 20
@@ -44,7 +44,6 @@ _ITEM = re.compile(
 _NAME = re.compile(r"([^\W\d]\w*)\s*=\s*")
 _BETWEEN, _OR, _AND = re.compile(r"[\s\-–—]*"), re.compile(r"\s*\|\s*"), re.compile(r"\s*&\s*")
 _WORD, _PIECE, _ESCAPE = re.compile(r"(?:\\.|[^ \\])+"), re.compile(r"\\?."), re.compile(r"\\(.)")
-_ID = re.compile(r"k[a-z2-7]{10}", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -166,7 +165,7 @@ class _Reader:
         """A shell often takes the quotes off a word. What looks like a tag or an id is no word."""
         if text == "*":
             return PatternSlot((Run(((),)),))
-        if _ID.fullmatch(text) and (text.lower() in self._known.numbers or not text.isalpha()):
+        if ID.fullmatch(text) and (text.lower() in self._known.numbers or not text.isalpha()):
             return self._construction(text)
         name = _ESCAPE.sub(r"\1", text).upper()
         if (

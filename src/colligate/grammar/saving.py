@@ -21,6 +21,7 @@ from colligate.grammar.construction import (
 )
 from colligate.grammar.grammar import Grammar
 from colligate.grammar.labels import MOST_CATEGORIES, Labels
+from colligate.grammar.notation import ID
 from colligate.grammar.tabu.record import Record
 from colligate.lexicon.lexicon import Lexicon
 
@@ -43,6 +44,7 @@ def grammar_to_part(grammar: Grammar) -> Part:
             "level": c.level,
             "category": c.category,
             **({"head": [c.head.slot, _slot_data(c.head.syntax)]} if c.head else {}),
+            **({"id": c.id} if c.id else {}),
         }
         for c in grammar.constructions
     ]
@@ -94,21 +96,25 @@ def _slot_data(slot: Slot) -> dict[str, Any]:
 
 
 def _entry(record: dict[str, Any]) -> Entry:
-    examples, whole = Part(record, {}).strings("examples"), record["whole"]
+    examples = Part(record, {}).strings("examples")
     if not examples:
         raise ValueError("a construction has no example")
     matches, uses, bits = (int(record[name]) for name in ("matches", "uses", "bits"))
-    return Entry(matches, uses, bits, None if whole is None else float(whole), examples)
+    whole, support = (
+        None if share is None else float(share) for share in (record["whole"], record.get("support"))
+    )
+    return Entry(matches, uses, bits, whole, examples, support)
 
 
 def _construction(record: dict[str, Any], labels: Labels) -> Construction:
     slots, category = tuple(_slot(data, labels.lexicon) for data in record["slots"]), record["category"]
     nests = any(isinstance(slot, Category) for slot in slots)
     fits = category is None or (category in range(MOST_CATEGORIES) and not nests and not labels.headed)
+    fits &= "id" not in record or bool(ID.fullmatch(record["id"]))
     if not 2 <= len(slots) <= MOST_SLOTS or record["level"] not in LEVELS or not fits:
         raise ValueError("a construction is malformed")
     if not labels.headed or record["level"] == "full":
-        return Construction(slots, record["level"], category)
+        return Construction(slots, record["level"], category, id=record.get("id"))
     place, syntax = record["head"][0], _slot(record["head"][1], labels.lexicon)
     fits = all(isinstance(slot, Words if record["level"] == "idiom" else Tag | WordClass) for slot in slots)
     if not (fits and place in range(len(slots)) and isinstance(syntax, Tag | WordClass)):

@@ -1,13 +1,15 @@
 """Choosing among candidates by description length: estimating use and pruning, in turn."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from colligate.base.arrays import Floats
 from colligate.base.threads import Jobs
+from colligate.grammar.code import Counts
 from colligate.grammar.construction import (
     MOST_SLOTS,
     Category,
@@ -28,6 +30,21 @@ FINAL_SHARPNESS = 3
 _LEAST_USE = 1.5
 _AMORTISED = 0.5  # the part of the spelling that uses bear
 _MOST_HANDICAP = 0.5  # bits a use; more would starve newcomers before they find their places
+
+
+class Past(NamedTuple):
+    """What is left of the counts of the text that an earlier grammar was learned from."""
+
+    words: Floats
+    uses: Mapping[str, Floats]
+    """By id. These constructions are paid for already."""
+    sentences: int
+
+    def plus(self, counts: Counts, constructions: Sequence[Construction]) -> Counts:
+        uses = counts.constructions.copy()
+        for row, construction in zip(uses, constructions, strict=True):
+            row += self.uses[construction.id] if construction.id else 0
+        return Counts(counts.words + self.words, uses, counts.sentences + self.sentences)
 
 
 def spelling_bits(grammar: Grammar) -> Floats:
@@ -73,6 +90,7 @@ def select(
     schedule: Sequence[tuple[float, float]],
     jobs: Jobs,
     advance: Callable[[], None],
+    past: Past | None = None,
 ) -> Grammar:
     """Each step of `schedule` is a sharpness to estimate at, and the share of the unprofitable to drop.
 
@@ -82,12 +100,15 @@ def select(
     """
     for sharpness, share in schedule:
         expectation = grammar.expect(text, jobs, sharpness)
-        grammar = replace(grammar, counts=expectation.counts)
+        counts = past.plus(expectation.counts, grammar.constructions) if past else expectation.counts
+        grammar = replace(grammar, counts=counts)
         uses, spelling = grammar.counts.constructions.sum(axis=1), spelling_bits(grammar)
         kept = uses >= _LEAST_USE
         if share:
             profits = savings(grammar.counts.constructions, expectation.losses) - spelling
-            losers = np.flatnonzero(kept & (profits < 0))
+            losers = np.flatnonzero(
+                kept & (profits < 0) & np.array([not c.id for c in grammar.constructions], bool)
+            )
             kept[losers[np.argsort(profits[losers], kind="stable")[: math.ceil(share * len(losers))]]] = False
         if sharpness < FINAL_SHARPNESS:
             handicaps = 2 ** -np.minimum(_AMORTISED * spelling / np.maximum(uses, _LEAST_USE), _MOST_HANDICAP)

@@ -17,7 +17,7 @@ from colligate.grammar.association import MEASURES, associations
 from colligate.grammar.constructicon import Constructicon
 from colligate.grammar.construction import Construction, Words
 from colligate.grammar.constructs import Finder
-from colligate.grammar.inheritance import parents
+from colligate.grammar.network import Links, Network, inverted
 from colligate.grammar.notation import Notation
 from colligate.grammar.text import SHARDS_A_TASK, Text
 
@@ -26,11 +26,11 @@ Rendered = TypeVar("Rendered")
 
 def construction_table(constructicon: Constructicon) -> Table:
     constructions, entries = constructicon.grammar.constructions, constructicon.entries
-    ids, notation, above = constructicon.ids, constructicon.notation, parents(constructicon.grammar)
-    below: list[list[int]] = [[] for _ in above]
-    for child, numbers in enumerate(above):
-        for parent in numbers:
-            below[parent].append(child)
+    ids, notation, network = constructicon.ids, constructicon.notation, Network(constructicon)
+
+    def named(links: Links) -> list[str]:
+        return [" ".join(ids[number] for number in numbers) for numbers in links]
+
     return table(
         {
             "id": ids,
@@ -44,8 +44,14 @@ def construction_table(constructicon: Constructicon) -> Table:
             "bits": [entry.bits for entry in entries],
             "whole": np.array([entry.whole for entry in entries], float),
             "head": [notation.slot(c.head.syntax) if c.head else "" for c in constructions],
-            "parents": [" ".join(ids[number] for number in numbers) for numbers in above],
-            "children": [" ".join(ids[number] for number in numbers) for numbers in below],
+            "parents": named(network.parents),
+            "children": named(inverted(network.parents)),
+            "parts": named(network.parts),
+            "family": [ids[founder] for founder in network.families],
+            "variant_of": ["" if entry == n else ids[entry] for n, entry in enumerate(network.entries)],
+            "variants": np.bincount(network.entries, minlength=len(ids))
+            - np.equal(network.entries, range(len(ids))),
+            "support": np.array([entry.support for entry in entries], float),
         }
     )
 

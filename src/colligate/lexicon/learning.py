@@ -22,9 +22,7 @@ def learn_lexicon(corpus: Corpus, jobs: Jobs) -> Lexicon:
     """More text supports more classes: from 8 coarse and 24 fine ones up to 24 and 256."""
     fine = min(max(math.isqrt(len(corpus.tokens)) // 4, 24), 256)
     coarse = min(max(fine // 4, 8), 24)
-    totals = Counter[str]()
-    for form, count in zip(corpus.forms, corpus.form_counts.tolist(), strict=True):
-        totals[corpus.orthography.fold(form)] += count
+    totals = word_totals(corpus)
     words = [
         "",
         *sorted((word for word, count in totals.items() if count >= 2), key=lambda w: (-totals[w], w)),
@@ -33,17 +31,31 @@ def learn_lexicon(corpus: Corpus, jobs: Jobs) -> Lexicon:
     counts[RARE] = len(corpus.tokens) - counts.sum()
     unclassed = Lexicon(words, counts, np.zeros((len(words), 2), np.int32), orthography=corpus.orthography)
 
-    # Marks and numbers keep to themselves, or a class's commonest members would misname it. So, among the
-    # fine classes, do the rare words, which would swamp any other.
-    kinds = np.where(unclassed.punctuation, 1, [2 * word[:1].isdigit() for word in words])
-    pairs, plans = _pairs(corpus, unclassed, jobs), [(kinds, coarse), (np.append(3, kinds[1:]), fine)]
+    # Among the fine classes the rare words keep to themselves, since they would swamp any other.
+    kinds = kinds_of(unclassed)
+    pairs, plans = (
+        word_pairs(corpus, unclassed, counts, jobs),
+        [(kinds, coarse), (np.append(3, kinds[1:]), fine)],
+    )
     levels = map_shards(lambda plan: cluster(pairs, *plan), plans, jobs)
     coarse_classes, fine_classes = track(levels, "Learning word classes", 2)
     classes = np.stack([coarse_classes, fine_classes + coarse_classes.max() + 1], axis=1)
     return Lexicon(words, counts, classes, orthography=corpus.orthography)
 
 
-def _pairs(corpus: Corpus, lexicon: Lexicon, jobs: Jobs) -> Pairs:
+def word_totals(corpus: Corpus) -> Counter[str]:
+    totals = Counter[str]()
+    for form, count in zip(corpus.forms, corpus.form_counts.tolist(), strict=True):
+        totals[corpus.orthography.fold(form)] += count
+    return totals
+
+
+def kinds_of(lexicon: Lexicon) -> Ints:
+    """Marks and numbers keep to classes of their own, or a class's commonest members would misname it."""
+    return np.where(lexicon.punctuation, 1, [2 * word[:1].isdigit() for word in lexicon.words])
+
+
+def word_pairs(corpus: Corpus, lexicon: Lexicon, counts: Ints, jobs: Jobs) -> Pairs:
     """In a very large corpus, of a sample of sentences that leaves a few to each word."""
     if (share := _MOST_TOKENS / len(corpus.tokens)) < 1:
         log.info("Words are counted in all the text, and sorted into classes by %.0f%% of it.", 100 * share)
@@ -52,7 +64,7 @@ def _pairs(corpus: Corpus, lexicon: Lexicon, jobs: Jobs) -> Pairs:
         (ids[piece(corpus.tokens, slice(offsets[first], offsets[last]))], offsets[first : last + 1])
         for first, last in shards(offsets, _SHARD_TOKENS)
     )
-    chances = np.maximum(share, _WANTED_SENTENCES / np.maximum(lexicon.counts, 1))
+    chances = np.maximum(share, _WANTED_SENTENCES / np.maximum(counts, 1))
     return reduce(Pairs.plus, spread(partial(_count, chances), parts, jobs))
 
 

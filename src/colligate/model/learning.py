@@ -1,6 +1,6 @@
 """The stages of learning: word classes, tags and domains, idioms and phrases, the parser, the grammar."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -15,11 +15,13 @@ from colligate.grammar import saving
 from colligate.grammar.constructicon import survey
 from colligate.grammar.constructs import find_constructs
 from colligate.grammar.grammar import Grammar
+from colligate.grammar.growing import grow_grammar
 from colligate.grammar.learner import Learner
 from colligate.grammar.tabu.learner import TabuLearner
 from colligate.grammar.tabu.record import Record
 from colligate.grammar.text import Text
 from colligate.grammar.wholeness import Parsed
+from colligate.lexicon.growing import grow_lexicon
 from colligate.lexicon.learning import learn_lexicon
 from colligate.lexicon.lexicon import Lexicon
 from colligate.lexicon.tagger import Tagger
@@ -29,6 +31,7 @@ from colligate.model.parsers import ParserChoices, learn_parser
 from colligate.model.settings import Plan, Settings
 from colligate.model.stages import Stages
 from colligate.parsing.labels import Labeller
+from colligate.parsing.parser import Parser
 from colligate.parsing.trees import all_constituents
 
 _FEWEST_WORDS = 1_000
@@ -71,10 +74,7 @@ def learn_model(
         few = sample.sample(_LABELLED_TOKENS, rng)
         labeller = Labeller.learn(few, all_constituents(parser, few, jobs), lexicon, rng)
     if settings.grammar != "none":
-        parsed = None
-        if parser is not None:
-            few = sample.sample(plan.parsed_tokens, rng)
-            parsed = Parsed(Text.of(few, lexicon), Spans(*all_constituents(parser, few, jobs)[:2]))
+        parsed = _parsed(parser, sample, lexicon, plan, rng, jobs)
         if settings.grammar == "tabu":
             grammar, record = passes.published(
                 TabuLearner.of(Text.of(searched, lexicon), plan.tabu, settings.seed, jobs)
@@ -83,18 +83,48 @@ def learn_model(
             grammar = passes.default(parsed, rng)
         constructicon = survey(grammar, searched, parsed, jobs, corpus)
 
-    sizes = {
-        "documents": len(corpus.documents),
-        "sentences": corpus.n_sentences,
-        "tokens": len(corpus.tokens),
-    }
     facts = {
-        **sizes,
+        **_sizes(corpus),
         "fingerprint": fingerprint[:16],
         **(choices.facts() if parser else {}),
         "plan": asdict(plan),
     }
     return Model(settings, facts, corpus.tokenizer, lexicon, tagger, parser, labeller, constructicon, record)
+
+
+def grow_model(old: Model, corpus: Corpus, plan: Plan, seed: int, jobs: Jobs) -> Model:
+    """The words and the constructions grow. The classes, the tagger and the parser stay."""
+    _check_size(corpus)
+    rng, lexicon, before = (
+        np.random.default_rng(seed),
+        grow_lexicon(old.lexicon, corpus, jobs),
+        old.require_constructions(),
+    )
+    sample = corpus.sample(plan.sampled_tokens, rng)
+    parsed = _parsed(old.parser, sample, lexicon, plan, rng, jobs)
+    grammar = grow_grammar(
+        before, Learner(lexicon, Text.of(sample, lexicon), plan.grammar, jobs), parsed, rng
+    )
+    after = survey(grammar, sample, parsed, jobs, corpus, dict(zip(before.ids, before.entries, strict=True)))
+    kept = sum(bool(construction.id) for construction in after.grammar.constructions)
+    changes = (kept, len(before.entries) - kept, len(after.entries) - kept)
+    log.info("Constructions kept: %s; forgotten: %s; new: %s.", *(f"{count:,}" for count in changes))
+    sizes = {name: old.learning[name] + size for name, size in _sizes(corpus).items()}
+    prints = {"fingerprint": corpus.fingerprint()[:16], "grown_from": old.learning.get("fingerprint", "")}
+    return replace(old, learning={**old.learning, **sizes, **prints}, lexicon=lexicon, constructicon=after)
+
+
+def _parsed(
+    parser: Parser | None, sample: Corpus, lexicon: Lexicon, plan: Plan, rng: np.random.Generator, jobs: Jobs
+) -> Parsed | None:
+    if parser is None:
+        return None
+    few = sample.sample(plan.parsed_tokens, rng)
+    return Parsed(Text.of(few, lexicon), Spans(*all_constituents(parser, few, jobs)[:2]))
+
+
+def _sizes(corpus: Corpus) -> dict[str, int]:
+    return {"documents": len(corpus.documents), "sentences": corpus.n_sentences, "tokens": len(corpus.tokens)}
 
 
 @dataclass(frozen=True)

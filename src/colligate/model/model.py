@@ -27,9 +27,11 @@ from colligate.grammar import saving
 from colligate.grammar.constructicon import Card, Constructicon
 from colligate.grammar.construction import LEVELS
 from colligate.grammar.grammar import Grammar
+from colligate.grammar.network import Network
 from colligate.grammar.query import read_constructions
 from colligate.grammar.tables import association_table, construct_tables, construction_table
 from colligate.grammar.tabu.record import Record
+from colligate.grammar.text import Text
 from colligate.lexicon.lexicon import RARE, Lexicon
 from colligate.lexicon.tables import class_table, domain_table
 from colligate.lexicon.tagger import Tagger
@@ -43,6 +45,8 @@ from colligate.parsing.parser import Parser
 from colligate.parsing.trees import dependency_trees, parsing, tell_of_long_sentences, trees
 
 if TYPE_CHECKING:
+    from networkx import MultiDiGraph
+
     from colligate.analysis.comparison import Comparison
     from colligate.analysis.features import Features
 
@@ -240,6 +244,32 @@ class Model:
         """Bits a token under the unigram code, under the grammar, and under the grammar on shuffled words."""
         grammar, (corpus, workers) = self.require_constructions().grammar, self._tagged(texts, reading, jobs)
         return compression(grammar, self.record, corpus, self.settings.seed, workers)
+
+    def agreement(
+        self,
+        other: "Model",
+        texts: Texts,
+        *,
+        each: bool = False,
+        jobs: int | None = None,
+        **reading: Unpack[ReadingOptions],
+    ) -> Table:
+        """How far two grammars match the same stretches of `texts`; with `each`, row by row."""
+        from colligate.evaluation.agreement import counterparts, summary
+
+        pair, (corpus, workers) = (
+            (self.require_constructions(), other.require_constructions()),
+            self._read(texts, reading, jobs),
+        )
+        first, second = (
+            Text.of(model._tagged(corpus, {}, jobs)[0], model.lexicon) for model in (self, other)
+        )
+        rows = counterparts(pair, (first, second), workers)
+        return rows if each else summary(rows)
+
+    def network(self) -> "MultiDiGraph":
+        """The constructions and their links, as a NetworkX graph."""
+        return Network(self.require_constructions()).graph()
 
     def associations(
         self,

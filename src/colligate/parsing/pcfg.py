@@ -35,6 +35,8 @@ class PcfgParser:
     backwards: bool
     """Whether the language is head-final, and so is read from the right."""
     teachers: Sequence[Teacher]
+    hasty: bool
+    """Whether a teacher sees only the spans that those before it gave a chance. That doubles the speed."""
     longest_piece: int = 50
 
     def running(self) -> AbstractContextManager[object]:
@@ -56,12 +58,14 @@ class PcfgParser:
         return view.in_corpus(np.concatenate(spans), np.interp(np.concatenate(votes), *_CALIBRATION))
 
     def _marginals(self, keys: Ints) -> Floats:
-        """The teachers' mean. Each sees only the spans that those before it gave a chance."""
+        """The teachers' mean."""
         batch, n = keys.shape
         weights = np.ones((batch, n, n + 1), np.float32)
         total, one_tree = np.zeros_like(weights), np.zeros(weights.shape, bool)
         for number, (symbols, tables) in enumerate(self.teachers):
             total += posterior(tables, symbols[keys], weights).marginals
+            if not self.hasty:
+                continue
             if not number:
                 one_tree[np.arange(batch)[:, None], *np.moveaxis(best_trees(total), 2, 0)] = True
             weights = (one_tree | (total > (_LATER_CUT * (number + 1) if number else _FIRST_CUT))).astype(
@@ -76,7 +80,13 @@ class PcfgParser:
                 f"{number}.{name}": array for name, array in {"symbols": symbols, **tables._asdict()}.items()
             }
         return Part(
-            {"keys": self.keys.names, "backwards": self.backwards, "teachers": len(self.teachers)}, arrays
+            {
+                "keys": self.keys.names,
+                "backwards": self.backwards,
+                "teachers": len(self.teachers),
+                "hasty": self.hasty,
+            },
+            arrays,
         )
 
     @classmethod
@@ -93,5 +103,8 @@ class PcfgParser:
             return Teacher(symbols, Tables(leaf, rule, root))
 
         return cls(
-            keys, bool(part.data["backwards"]), [teacher(n) for n in range(max(part.data["teachers"], 1))]
+            keys,
+            bool(part.data["backwards"]),
+            [teacher(n) for n in range(max(part.data["teachers"], 1))],
+            bool(part.data.get("hasty")),
         )

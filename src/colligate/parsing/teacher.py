@@ -33,6 +33,8 @@ class Temperament(NamedTuple):
     """The share of all spans that should end their sentence."""
     first_word: float = 0.1
     """The weight of how well a span's first word starts a clause. More tells against verb phrases."""
+    phrases: float = 0
+    """The weight of the evidence. On much text it misleads more than it helps, so few teachers heed it."""
     rate: float = 0.006
 
     def suited(self, n_words: int, lean: float) -> "Temperament":
@@ -45,6 +47,7 @@ class Temperament(NamedTuple):
             sharpness=self.sharpness + (1 - self.sharpness) * scarcity,
             last_word=self.last_word * (1 + 0.5 * scarcity),
             first_word=self.first_word + 0.25 * scarcity,
+            phrases=max(self.phrases, min(2 * scarcity, 1)),
             rate=self.rate + 0.004 * scarcity,
             final_share=self.final_share - _SHARE_A_LEAN * max(_FULL_LEAN - abs(lean), 0),
         )
@@ -140,9 +143,10 @@ class Training:
         symbols, n = self._symbols[places], places.shape[1]
         scores += self._opens[symbols][:, :, None]
         scores[:, :, 1:] += self._closes[symbols][:, None, :]
-        for width in range(2, min(n, self._lessons.evidence.shape[1])):
+        evidence = self._temperament.phrases * self._lessons.evidence[places]
+        for width in range(2, min(n, evidence.shape[2])):
             firsts = np.arange(n - width + 1)
-            scores[:, firsts, firsts + width] += self._lessons.evidence[places[:, : len(firsts)], width]
+            scores[:, firsts, firsts + width] += evidence[:, : len(firsts), width]
 
     def _steer(self, marginals: Floats) -> None:
         """A fixed bonus on sentence-final spans would either make all trees right-branching or do nothing."""

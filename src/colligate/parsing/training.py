@@ -26,10 +26,10 @@ from colligate.parsing.words import EDGE, PAUSE, Keys, Words, cut_up
 _TEMPERAMENTS = (
     Temperament(own_symbols=300, classes=128, sharpness=0.75, last_word=0.5, final_share=0.50),
     Temperament(own_symbols=300, classes=48, sharpness=0.75, last_word=0.5, final_share=0.46),
-    Temperament(own_symbols=300, classes=96, sharpness=0.75, last_word=0.5, final_share=0.54),
+    Temperament(own_symbols=300, classes=96, sharpness=0.75, last_word=0.5, final_share=0.52, phrases=1),
     Temperament(own_symbols=150, classes=64, sharpness=0.85, last_word=1.2, final_share=0.50),
     Temperament(own_symbols=300, classes=80, sharpness=0.75, last_word=0.8, final_share=0.48),
-    Temperament(own_symbols=150, classes=112, sharpness=0.85, last_word=1.0, final_share=0.52),
+    Temperament(own_symbols=150, classes=112, sharpness=0.85, last_word=1.0, final_share=0.52, phrases=1),
 )
 _SHORTEST, _LONGEST = 3, 25  # longer sentences cost more and teach worse
 _WIDEST_EVIDENCE = 5
@@ -43,6 +43,8 @@ class Faculty:
     steps: int
     """For each teacher; fewer on a small corpus."""
     nonterminals: int
+    hasty: bool = False
+    """As for `PcfgParser`."""
 
 
 def train_pcfg(
@@ -63,7 +65,9 @@ def train_pcfg(
     numbers = range(faculty.teachers)
     if isinstance(jobs, Cluster):  # a teacher stays on one worker
         teachers = spread(partial(_teach, enrol, steps), numbers, jobs, running=_one_core)
-        return PcfgParser(keys, backwards, list(track(teachers, "Learning to parse", len(numbers))))
+        return PcfgParser(
+            keys, backwards, list(track(teachers, "Learning to parse", len(numbers))), faculty.hasty
+        )
 
     turns = [steps[first : first + _STEPS_A_TURN] for first in steps[::_STEPS_A_TURN]]
     with _one_core():
@@ -72,7 +76,7 @@ def train_pcfg(
             for turn in turns:
                 for _ in map_shards(partial(Training.run, steps=turn), trainings, jobs):
                     advance()
-        return PcfgParser(keys, backwards, [training.teacher() for training in trainings])
+        return PcfgParser(keys, backwards, [training.teacher() for training in trainings], faculty.hasty)
 
 
 def _teach(enrol: Callable[[int], Training], steps: range, number: int) -> Teacher:

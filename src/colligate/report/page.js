@@ -6,8 +6,8 @@ const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const details = byId("details").textContent.split("\n"); // each is parsed when it is opened
 const slots = data.slots.map(([kind, text, anchor, fillers]) => ({ kind, text, anchor, fillers }));
-const rows = data.rows.map(([id, level, numbers, count, documents, dp, whole, parents, example], rank) => (
-  { id, level, slots: numbers.map((n) => slots[n]), count, documents, dp, whole, parents, example, rank }
+const rows = data.rows.map(([id, level, numbers, count, documents, dp, whole, support, parents, parts, family, under, example], rank) => (
+  { id, level, slots: numbers.map((n) => slots[n]), count, documents, dp, whole, support, parents, parts, family, under, example, rank }
 ));
 const rowOf = new Map(rows.map((row) => [row.id, row]));
 const [list, entry, search] = ["list", "entry", "search"].map(byId);
@@ -47,7 +47,8 @@ const part = (title, ...children) => children.flat().some(Boolean) ? [make("h3",
 
 function filter() {
   const terms = folded(search.value).split(/\s+/).filter(Boolean), level = byId("level").value;
-  found = rows.filter((row) => (!level || row.level === level) && terms.every((term) => textOf(row).includes(term)));
+  const fitting = new Set(rows.filter((row) => (!level || row.level === level) && terms.every((term) => textOf(row).includes(term))));
+  found = [...fitting].filter((row) => byId("variants").checked || row.under === row.rank || !fitting.has(rows[row.under]));
   found.sort(orders[byId("order").value]);
   byId("found").value = `${number(found.length)} of ${number(rows.length)}`;
   list.replaceChildren();
@@ -116,15 +117,19 @@ function show(row) {
       figure(number(row.count), "constructs"),
       figure(`${number(row.documents)} of ${number(data.nDocuments)}`, "documents"),
       row.dp !== null && figure(row.dp.toFixed(2), "dispersion (DP)"),
-      row.whole !== null && figure(`${Math.round(100 * row.whole)}%`, "are whole phrases")),
+      row.whole !== null && figure(`${Math.round(100 * row.whole)}%`, "are whole phrases"),
+      row.support !== null && figure(`${Math.round(100 * row.support)}%`, "of resamples support it")),
     part("Examples", examples.map((cells) => example(row, cells))),
     part("Slots and their commonest fillers", row.count > 0 && row.slots.some((slot) => slot.kind !== "words")
       && make("div", { class: "columns" }, row.slots.map((slot, k) => fillerColumn(slot, fillers[k])))),
     part("Spread, in 10,000 tokens", row.count > 0 && spread(rates)),
+    links("Near-duplicates", rows.filter((other) => other.under === row.under && other !== row)),
+    links("Family", rows.filter((other) => other.family === row.family && other.under !== row.under)),
     links("Parents", row.parents.map((n) => rows[n])),
     links("Children", rows.filter((other) => other.parents.includes(row.rank))),
+    links("Contains", row.parts.map((n) => rows[n])),
     links("Parts that can fill its slots", row.slots.flatMap((slot) => slot.fillers.map((n) => rows[n]))),
-    links("Can be part of", rows.filter((other) => other.slots.some((slot) => slot.fillers.includes(row.rank)))),
+    links("Can be part of", rows.filter((other) => other.parts.includes(row.rank) || other.slots.some((slot) => slot.fillers.includes(row.rank)))),
   ].flat().filter(Boolean));
   entry.scrollTop = 0;
   mark();
@@ -166,7 +171,7 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 list.addEventListener("scroll", () => { if (list.scrollTop + 2 * list.clientHeight > list.scrollHeight) extend(); });
-for (const id of ["search", "level", "order"]) byId(id).addEventListener("input", filter);
+for (const id of ["search", "level", "order", "variants"]) byId(id).addEventListener("input", filter);
 addEventListener("hashchange", route);
 filter();
 route();

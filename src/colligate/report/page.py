@@ -19,7 +19,7 @@ from colligate.corpus.corpus import Corpus
 from colligate.corpus.joining import short_names
 from colligate.corpus.pictures import svg
 from colligate.grammar.construction import Category, Domain, Slot, Tag, WordClass, Words
-from colligate.grammar.inheritance import parents
+from colligate.grammar.network import Network
 from colligate.grammar.notation import Notation
 from colligate.model.model import Model
 from colligate.parsing.trees import trees
@@ -55,13 +55,13 @@ def page(model: Model, study: Study, title: str, examples: bool) -> str:
         ],
         strict=True,
     )
+    network = Network(constructicon)
     listed = zip(
         constructicon.ids,
         grammar.constructions,
         constructicon.entries,
         measures,
-        parents(grammar),
-        shown.examples,
+        zip(network.parents, network.parts, network.families, network.entries, strict=True),
         strict=True,
     )
     rows = [
@@ -71,10 +71,11 @@ def page(model: Model, study: Study, title: str, examples: bool) -> str:
             [slots[slot] for slot in c.slots],
             *measured,
             entry.whole,
-            above,
+            entry.support,
+            *links,
             entry.examples[0] * examples,
         ]
-        for id, c, entry, measured, above, _ in listed
+        for id, c, entry, measured, links in listed
     ]
     names = short_names(corpus.documents)
     quoted = {row[0] for found in shown.examples for row in found}
