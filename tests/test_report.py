@@ -88,7 +88,7 @@ def test_every_entry_shows_what_match_finds_and_text_stays_text(visit, report, m
 
 def test_searching_sorting_and_the_keyboard(visit, report, model):
     page, listed = visit(report), model.constructions()
-    expect(page.locator("#list a")).to_have_count((listed["variant_of"] == "").sum())
+    expect(page.locator("#list a")).to_have_count(listed["variant_of"].tolist().count(""))
     page.check("#variants")
     expect(page.locator("#list a")).to_have_count(len(listed))
     page.select_option("#order", "count")
