@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -25,4 +26,4 @@ def test_a_wheel_works_outside_the_checkout(corpus_file, tmp_path):
 
     run("site/bin/colligate", "learn", corpus_file, "-o", "model", "--effort", "quick", env=environment)
     tree = run("site/bin/colligate", "parse", "model", "-", input="The dog saw a gull.", env=environment)
-    assert tree.startswith("(S (X (T")
+    assert re.match(r"\(S \(X\d \(T", tree)

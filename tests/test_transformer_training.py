@@ -87,7 +87,7 @@ def test_the_warm_up_makes_constituents_of_its_phrases(backbone):
         parser = training.parser()
         found = set(
             zip(
-                *replace(parser, recipe=replace(parser.recipe, decoder="binary")).constituents(corpus),
+                *replace(parser, recipe=replace(parser.recipe, decoder="binary")).constituents(corpus)[:2],
                 strict=True,
             )
         )

@@ -49,9 +49,8 @@ class PcfgParser:
         for n in np.unique(lengths[lengths > 1]).tolist():
             every, batch = pieces[lengths == n, 0], max(2 * _BATCH_SPANS // n**2, 1)
             for starts in (every[first : first + batch] for first in range(0, len(every), batch)):
-                scores = self._marginals(view.words.keys[starts[:, None] + np.arange(n)]) + view.scores(
-                    starts, n
-                )
+                keys = view.words.keys[starts[:, None] + np.arange(n)]
+                scores = self._marginals(keys) + view.scores(starts, n)
                 found = best_trees(scores)
                 spans.append((found + starts[:, None, None]).reshape(-1, 2))
                 votes.append(scores[np.arange(len(starts))[:, None], found[..., 0], found[..., 1]].ravel())
@@ -66,11 +65,10 @@ class PcfgParser:
             total += posterior(tables, symbols[keys], weights).marginals
             if not self.hasty:
                 continue
-            if not number:
+            if not number:  # the likely spans alone may make no whole tree
                 one_tree[np.arange(batch)[:, None], *np.moveaxis(best_trees(total), 2, 0)] = True
-            weights = (one_tree | (total > (_LATER_CUT * (number + 1) if number else _FIRST_CUT))).astype(
-                np.float32
-            )
+            least = _LATER_CUT * (number + 1) if number else _FIRST_CUT
+            weights = (one_tree | (total > least)).astype(np.float32)
         return total / len(self.teachers)
 
     def part(self) -> Part:
