@@ -44,7 +44,7 @@ def grow(
 ) -> Candidates:
     """Every sequence of the `allowed` slots of the alphabet that clears the floors."""
     code = grammar.code
-    pieces = grammar.counts.words[:, 0].sum() + grammar.counts.constructions[:, 0].sum()
+    pieces = grammar.counts.pieces
 
     def weigh(lattice: Lattice, starts: Ints, ends: Ints) -> tuple[Floats, Floats]:
         """A position weighs what it costs to start a piece there."""

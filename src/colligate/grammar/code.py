@@ -40,6 +40,11 @@ class Counts(NamedTuple):
     constructions: Floats
     sentences: int
 
+    @property
+    def pieces(self) -> float:
+        """The single words and constructs that the sentences are cut into."""
+        return float(self.words[:, 0].sum() + self.constructions[:, AS_PIECE].sum())
+
 
 def estimate(counts: Counts, labels: Labels, constructions: Sequence[Construction]) -> Code:
     """The code that suits `counts`. Smoothing leaves every choice possible."""

@@ -6,7 +6,6 @@ import numpy as np
 
 from colligate.base.arrays import Floats
 from colligate.grammar.categories import contexts, likelihoods
-from colligate.grammar.code import Counts
 from colligate.grammar.constructicon import Constructicon
 from colligate.grammar.construction import Category
 from colligate.grammar.grammar import Grammar
@@ -36,7 +35,7 @@ def _remembered(old: Constructicon, learner: Learner) -> tuple[Grammar, Past]:
     grammar = Grammar(Labels(lexicon), constructions, counts._replace(words=words))
     now = grammar.expect(text, learner.jobs, FINAL_SHARPNESS).counts
 
-    ratio = _pieces(now) / _pieces(counts)
+    ratio = now.pieces / counts.pieces
     expected, uses, kept = ratio * counts.constructions.sum(axis=1), now.constructions.sum(axis=1), 0.5**ratio
     lapsed = (expected >= _TELLING_ABSENCE) & (uses < np.maximum(_LEAST_SHARE * expected, _NO_USE))
     past = Past(
@@ -45,10 +44,6 @@ def _remembered(old: Constructicon, learner: Learner) -> tuple[Grammar, Past]:
         round(kept * counts.sentences),
     )
     return replace(grammar, counts=past.plus(now, constructions)).select(np.flatnonzero(~lapsed)), past
-
-
-def _pieces(counts: Counts) -> float:
-    return float(counts.words[:, 0].sum() + counts.constructions[:, 0].sum())
 
 
 def _joined(grammar: Grammar, fresh: Grammar, learner: Learner) -> Grammar:

@@ -32,17 +32,10 @@ class Cues(NamedTuple):
 
 
 def ties_of(corpus: Corpus, words: Words) -> Floats:
-    fold, tokens = corpus.orthography.fold, corpus.tokens[words.positions]
-    used = np.unique(tokens)
-    traits = np.zeros((len(corpus.forms), 3), bool)
-    traits[used] = np.array(
-        [
-            (form[0].isupper(), form[0] in "'’", len(fold(form)) <= _PRONOUN_LETTERS)
-            for form in map(corpus.forms.__getitem__, used.tolist())
-        ],
-        bool,
-    ).reshape(-1, 3)
-    capital, clitic, short = traits[tokens].T
+    fold = corpus.orthography.fold
+    capital = corpus.where(lambda form: form[0].isupper())[words.positions]
+    clitic = corpus.where(lambda form: form[0] in "'’")[words.positions]
+    short = corpus.where(lambda form: len(fold(form)) <= _PRONOUN_LETTERS)[words.positions]
     gaps, distances = words.gaps[1:-1], np.diff(words.positions)
     linked = corpus.where(_LINKS.__contains__)[words.positions[:-1] + 1] & (distances == 2)
     # After a pronoun, a clitic is more often a verb, which belongs with what follows.

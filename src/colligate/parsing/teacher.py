@@ -121,17 +121,8 @@ class Training:
         found = posterior(softened, rows[: len(batch)].reshape(places.shape), np.exp(scores), gradient=True)
         self._steer(found.marginals)
         slopes = [slope / len(places) for slope in found.gradient]
-        if (
-            hint
-        ):  # towards the trees that agree with it and away from the rest, so its words count for nothing
-            for weight, allowed in (
-                (_HINT_WEIGHT, hint.allowed),
-                (-_HINT_WEIGHT, np.ones_like(hint.allowed)),
-            ):
-                for slope, more in zip(
-                    slopes, posterior(softened, rows[None, len(batch) :], allowed, True).gradient, strict=True
-                ):
-                    slope += weight * more
+        if hint:
+            _add_hint(slopes, softened, rows[None, len(batch) :], hint.allowed)
         if power < 1:
             slopes = [
                 slope * soft / table for slope, soft, table in zip(slopes, softened, tables, strict=True)
@@ -143,6 +134,8 @@ class Training:
         symbols, n = self._symbols[places], places.shape[1]
         scores += self._opens[symbols][:, :, None]
         scores[:, :, 1:] += self._closes[symbols][:, None, :]
+        if not self._temperament.phrases:
+            return
         evidence = self._temperament.phrases * self._lessons.evidence[places]
         for width in range(2, min(n, evidence.shape[2])):
             firsts = np.arange(n - width + 1)
@@ -155,6 +148,13 @@ class Training:
             share = float(marginals[:, 1:, n].sum()) / batch / (n - 2)
             bonus = self._bonus + _STEERING * (self._temperament.final_share - share)
             self._bonus = max(-_MOST_BONUS, min(bonus, _MOST_BONUS))
+
+
+def _add_hint(slopes: Sequence[Floats], tables: Tables, words: Ints, allowed: Floats) -> None:
+    """Towards the trees that agree with a hint and away from the rest, so its words count for nothing."""
+    for weight, spans in ((_HINT_WEIGHT, allowed), (-_HINT_WEIGHT, np.ones_like(allowed))):
+        for slope, more in zip(slopes, posterior(tables, words, spans, gradient=True).gradient, strict=True):
+            slope += weight * more
 
 
 def _fitness(at_edges: Ints, counts: Floats) -> Floats:
