@@ -134,7 +134,7 @@ def test_a_models_constructions_are_measured_and_can_be_typed_back(cli, model, m
 @pytest.mark.parametrize(
     ("query", "fault"),
     [
-        ("'the'", "2 to 5 slots"),
+        ("'the'", "2 to 10 slots"),
         ("'the' DOG", "character 7 .DOG.: DOG is no tag"),
         ("'the' 'dog", "character 7.*no slot"),
         ("'the' ''", "no word in this slot"),

@@ -11,7 +11,8 @@ from colligate.lexicon.lexicon import Lexicon
 
 def notation(words, classes):
     lexicon = Lexicon(["", *words], np.ones(len(words) + 1, np.int64), np.array(classes, np.int32))
-    return Notation(Grammar.empty(lexicon, 1), {3: "the state"})
+    member = Construction((WordClass(0), WordClass(0)), "phrase", 3)
+    return Notation(Grammar.empty(lexicon, 1).extended([member]), ["the state"])
 
 
 def test_notation():

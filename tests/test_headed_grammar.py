@@ -10,7 +10,7 @@ from toy import text_of
 
 import colligate
 from colligate.base.columns import frame
-from colligate.grammar.analysis import CHEAPEST
+from colligate.grammar.analysis import Weights
 from colligate.grammar.association import associations
 from colligate.grammar.constructicon import survey
 from colligate.grammar.construction import Construction, Domain, Head, Tag, Words
@@ -171,11 +171,13 @@ def test_the_true_code_obeys_krafts_inequality_and_pays_for_its_choices(seed):
     grammar = replace(grammar, counts=grammar.counts._replace(sentences=1500))
     sentences = [row for n in range(1, 6) for row in itertools.product(range(5), repeat=n)]
     texts = [text._replace(tags=text.words % 2) for text in (text_of([sentence]) for sentence in sentences)]
-    total = 2**-grammar.code.end + sum(2 ** -grammar.expect(text, 1, 1).bits for text in texts)
+    total = 2**-grammar.code.end + sum(
+        2 ** -grammar.expect(text, 1, Weights.of(grammar.code, 1)).bits for text in texts
+    )
     assert 0.75 < total <= 1
 
     text, code = random_text(rng, 50), grammar.code
-    found = grammar.expect(text, 1, CHEAPEST)
+    found = grammar.expect(text, 1)
     paid = (found.counts.words * code.words).sum() + (found.counts.constructions * code.constructions).sum()
     assert paid + 50 * code.end == pytest.approx(found.bits)
 

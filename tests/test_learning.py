@@ -178,4 +178,4 @@ def test_text_without_any_pattern_gives_a_model_without_constructions(tmp_path):
     )
     model = colligate.load(tmp_path / "m")
     assert len(model.parse("Any words at all.")) == 1
-    assert model.match("Any words at all.", best=True).shape[1] == 9
+    assert model.match("Any words at all.", best=True).shape[1] == 12

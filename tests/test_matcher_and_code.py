@@ -8,35 +8,45 @@ import numpy as np
 import pytest
 from toy import random_grammar, random_sentences, text_of
 
-from colligate.grammar.analysis import CHEAPEST
+from colligate.base.arrays import ranges
+from colligate.grammar.analysis import CHEAPEST, Weights
 from colligate.grammar.candidates import Floors, grow
-from colligate.grammar.construction import MOST_SLOTS, Construction, WordClass, Words
+from colligate.grammar.construction import LONGEST_FILLER, MOST_GROWN_SLOTS, Construction, WordClass, Words
 from colligate.grammar.constructs import find_constructs
 from colligate.grammar.grammar import Grammar
 
 
-def fillings(grammar, slots, words, start):
+def weights(grammar, sharpness, fit_bits=None):
+    return Weights.of(grammar.code, sharpness, fit_bits)._replace(negligible=0.0)
+
+
+def fillings(grammar, slots, words, start, host=-1, place=0, stop=None):
     """Every way to fill `slots` from `start`: where each slot ends, and the choices that are paid for."""
+    stop = len(words) if stop is None else stop
     if not slots:
         yield (), []
         return
+    if stop - start < len(slots):
+        return
     slot, lexicon, ways = slots[0], grammar.lexicon, []
     if isinstance(slot, Words):
-        if tuple(lexicon.words[w] for w in words[start : start + len(slot.words)]) == slot.words:
+        if tuple(lexicon.words[w] for w in words[start:stop][: len(slot.words)]) == slot.words:
             ways = [(start + len(slot.words), [])]
     elif isinstance(slot, WordClass):
-        if start < len(words):
-            levels = np.flatnonzero(lexicon.classes[words[start]] == slot.number)
-            ways = [(start + 1, [("words", words[start], 1 + level)]) for level in levels]
+        levels = np.flatnonzero(lexicon.classes[words[start]] == slot.number)
+        own = ("own", (host, place), words[start])
+        ways = [(start + 1, [("words", words[start], 1 + level), own]) for level in levels]
     else:
+        last = min(stop - len(slots) + 1, start + LONGEST_FILLER)
         ways = [
-            (ends[-1], [("constructions", number, 1), *choices])
-            for number, construction in enumerate(grammar.constructions)
+            (ends[-1], [("constructions", n, 1), ("own", (host, place), len(grammar.labels) + n), *choices])
+            for n, construction in enumerate(grammar.constructions)
             if construction.category == slot.number
-            for ends, choices in fillings(grammar, construction.slots, words, start)
+            for ends, choices in fillings(grammar, construction.slots, words, start, n, 0, last)
         ]
+    place += len(grammar.labels.of_slot(slot))
     for end, choices in ways:
-        for ends, more in fillings(grammar, slots[1:], words, end):
+        for ends, more in fillings(grammar, slots[1:], words, end, host, place, stop):
             yield (end, *ends), choices + more
 
 
@@ -46,19 +56,24 @@ def analyses(grammar, words, start=0):
         return [[]]
     pieces = [(start + 1, [("words", words[start], 0)])]
     for number, construction in enumerate(grammar.constructions):
-        for ends, choices in fillings(grammar, construction.slots, words, start):
+        for ends, choices in fillings(grammar, construction.slots, words, start, number):
             pieces.append((ends[-1], [("constructions", number, 0), *choices]))
     return [choices + rest for end, choices in pieces for rest in analyses(grammar, words, end)]
 
 
 def cost(grammar, choices):
-    return sum(getattr(grammar.code, table)[row, column] for table, row, column in choices)
+    return sum(
+        grammar.code.own.added(*row, np.array([column]))[0]
+        if table == "own"
+        else getattr(grammar.code, table)[row, column]
+        for table, row, column in choices
+    )
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_the_matcher_finds_every_construct_once(seed):
     rng = np.random.default_rng(seed)
-    grammar, sentences = random_grammar(rng), random_sentences(rng, 4, 12, 9)
+    grammar, sentences = random_grammar(rng, nested=seed % 2), random_sentences(rng, 4, 12, 9)
     text = text_of(sentences)
     expected = {}
     for offset, words in zip(text.sentence_offsets.tolist(), sentences, strict=False):
@@ -88,17 +103,18 @@ def test_the_matcher_makes_room_when_matches_are_dense():
 @pytest.mark.parametrize("seed", range(6))
 def test_expected_counts_match_enumeration(seed, sharpness):
     rng = np.random.default_rng(seed)
-    grammar, sentences = random_grammar(rng), random_sentences(rng, 4, 6, 6)
-    found = grammar.expect(text_of(sentences), 1, sharpness)
+    grammar, sentences = random_grammar(rng, nested=seed % 3), random_sentences(rng, 4, 6, 6)
+    found = grammar.expect(text_of(sentences), 1, weights(grammar, sharpness))
     bits = grammar.code.end * len(sentences)
     counts = {name: np.zeros_like(getattr(found.counts, name)) for name in ("words", "constructions")}
     for words in sentences:
         ways = analyses(grammar, words)
-        weights = np.array([2 ** (-sharpness * cost(grammar, way)) for way in ways])
-        bits -= math.log2(weights.sum()) / sharpness
-        for way, share in zip(ways, weights / weights.sum(), strict=True):
+        odds = np.array([2 ** (-sharpness * cost(grammar, way)) for way in ways])
+        bits -= math.log2(odds.sum()) / sharpness
+        for way, share in zip(ways, odds / odds.sum(), strict=True):
             for table, row, column in way:
-                counts[table][row, column] += share
+                if table != "own":
+                    counts[table][row, column] += share
     assert found.bits == pytest.approx(bits)
     for name, expected in counts.items():
         np.testing.assert_allclose(getattr(found.counts, name), expected, atol=1e-8)
@@ -107,28 +123,63 @@ def test_expected_counts_match_enumeration(seed, sharpness):
 @pytest.mark.parametrize("seed", range(10))
 def test_the_cheapest_analysis_is_the_cheapest_of_all(seed):
     rng = np.random.default_rng(seed)
-    grammar, sentences = random_grammar(rng), random_sentences(rng, 4, 6, 7)
+    grammar, sentences = random_grammar(rng, nested=seed % 3), random_sentences(rng, 4, 6, 7)
     text, code = text_of(sentences), grammar.code
     least = sum(min(cost(grammar, way) for way in analyses(grammar, words)) for words in sentences)
-    found = grammar.expect(text, 1, CHEAPEST)
-    assert found.bits == pytest.approx(least + code.end * len(sentences))
-    paid = (found.counts.words * code.words).sum() + (found.counts.constructions * code.constructions).sum()
-    assert paid == pytest.approx(least)
+    assert grammar.expect(text, 1).bits == pytest.approx(least + code.end * len(sentences))
 
     (best,) = find_constructs(grammar, text, True, 1)
-    assert (best.starts[1:] >= best.ends[:-1]).all()
-    assert (best.ends - best.starts).sum() + found.counts.words[:, 0].sum() == len(text.words)
+    paid, outer = 0.0, best.hosts < 0
+    assert (best.starts[outer][1:] >= best.ends[outer][:-1]).all()
+    for row, number in enumerate(best.constructions.tolist()):
+        ends = best.slot_ends[best.slot_offsets[row] : best.slot_offsets[row + 1]].tolist()
+        choices, place = [("constructions", number, int(not outer[row]))], 0
+        for slot, end in zip(grammar.constructions[number].slots, ends, strict=True):
+            if isinstance(slot, WordClass):
+                word = text.words[end - 1]
+                choices += [("words", word, 1 + (slot.number > 1)), ("own", (number, place), word)]
+            elif not isinstance(slot, Words):
+                (filler,) = best.constructions[(best.hosts == row) & (best.ends == end)]
+                choices.append(("own", (number, place), len(grammar.labels) + filler))
+            place += len(grammar.labels.of_slot(slot))
+        paid += cost(grammar, choices)
+    singles = np.delete(text.words, ranges(best.starts[outer], best.ends[outer]))
+    assert paid + code.words[singles, 0].sum() == pytest.approx(least)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_each_slots_fillers_share_all_of_its_probability(seed):
+    grammar = random_grammar(np.random.default_rng(seed), nested=True)
+    labels, code = grammar.labels, grammar.code
+    for host, construction in enumerate(grammar.constructions):
+        for place, label in enumerate(labels.path(construction)):
+            words = np.flatnonzero((labels.of_words[:, 1:] == label).any(axis=1))
+            members = np.flatnonzero([labels.fed(c) == label for c in grammar.constructions])
+            shared = np.append(code.words[words, labels.columns[label]], code.constructions[members, 1])
+            if len(shared):
+                own = code.own.added(host, place, np.append(words, len(labels) + members))
+                assert (2 ** -(shared + own)).sum() == pytest.approx(1)
+
+
+def test_a_slot_comes_to_prefer_what_fills_it():
+    empty = random_grammar(np.random.default_rng(0), n_words=9).select(np.arange(0))
+    grammar = empty.extended([Construction((Words(("a",)), WordClass(0)), "full")], 1e4)
+    counts = grammar.expect(text_of([[1, 2]] * 5 + [[1, 4], [1, 6], [1, 8]]), 1).counts
+    fine = empty.labels.of_words[2, 2]
+    assert fine not in empty.labels.of_words[[4, 6, 8], 2]
+    assert list(zip(*counts.preferences, strict=True)) == [(0, 1, 2, 4.0)]
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_the_code_obeys_krafts_inequality(seed):
     """Sentences this short hold most of the probability, so a code that spent too much would show."""
-    grammar = random_grammar(np.random.default_rng(seed), n_words=3)
+    grammar = random_grammar(np.random.default_rng(seed), n_words=3, nested=seed % 2)
     grammar = Grammar(grammar.labels, grammar.constructions, grammar.counts._replace(sentences=1000))
     sentences = [words for n in range(1, 8) for words in itertools.product(range(3), repeat=n)]
 
     def total(sharpness):
-        costs = [grammar.code.end, *(grammar.expect(text_of([s]), 1, sharpness).bits for s in sentences)]
+        sharp = weights(grammar, sharpness)
+        costs = [grammar.code.end, *(grammar.expect(text_of([s]), 1, sharp).bits for s in sentences)]
         return sum(2**-bits for bits in costs)
 
     assert 0.9 < total(CHEAPEST) < total(1) <= 1 + 1e-9
@@ -143,13 +194,13 @@ def test_growth_counts_every_frequent_sequence(seed):
     slots = grammar.alphabet
     allowed = np.ones(len(slots), bool)
     allowed[[0, 2]] = False
-    found = grow(grammar, text_of(sentences), allowed, Floors(3, 0, 0), 1, 2)
+    found = grow(grammar, text_of(sentences), allowed, Floors(3, 0, 0), weights(grammar, 1), 2)
 
     expected = Counter()
 
     def walk(words, sequence, start):
         expected[sequence] += 1
-        for number in np.flatnonzero(allowed).tolist() if len(sequence) < MOST_SLOTS else []:
+        for number in np.flatnonzero(allowed).tolist() if len(sequence) < MOST_GROWN_SLOTS else []:
             for ends in {ends for ends, _ in fillings(grammar, [slots[number]], words, start)}:
                 walk(words, (*sequence, number), ends[0])
 
@@ -170,7 +221,7 @@ def test_a_candidates_gain_is_what_it_saves_over_single_words():
     lexicon.counts[:] = 100
     grammar = Grammar.empty(lexicon, 10)
     allowed = np.arange(len(grammar.alphabet)) < 9
-    found = grow(grammar, text_of([[1, 2, 3]] * 10), allowed, Floors(3, 0, 0), 1, 1)
+    found = grow(grammar, text_of([[1, 2, 3]] * 10), allowed, Floors(3, 0, 0), weights(grammar, 1), 1)
     row = found.slots.tolist().index([1, 2, 3, -1, -1])
     assert found.uses[row] == 10
     assert found.gains[row] == pytest.approx(

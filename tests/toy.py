@@ -9,6 +9,7 @@ from colligate.grammar.code import Counts
 from colligate.grammar.construction import Category, Construction, WordClass, Words
 from colligate.grammar.grammar import Grammar
 from colligate.grammar.labels import Labels
+from colligate.grammar.preferences import Preferences
 from colligate.grammar.text import Text
 from colligate.lexicon.lexicon import Lexicon
 
@@ -82,8 +83,9 @@ def tagged(count, seed=0):
     return conllu(zip(t.words, map(UNIVERSAL.get, t.tags), strict=True) for t in trees(count, seed))
 
 
-def random_grammar(rng, n_words=4, size=14):
-    """Slots of every kind over a few words, with arbitrary counts."""
+def random_grammar(rng, n_words=4, size=14, nested=False):
+    """Slots of every kind over a few words, with arbitrary counts. If `nested`, categories hold each other
+    and slots have preferences."""
     words = ["", *"abcdefgh"[: n_words - 1]]
     classes = np.column_stack([np.arange(n_words) % 2, 2 + np.arange(n_words) // 2]).astype(np.int32)
     lexicon = Lexicon(words, rng.integers(1, 9, n_words), classes)
@@ -100,11 +102,24 @@ def random_grammar(rng, n_words=4, size=14):
     by_path = {}
     for number in range(size):
         is_rule = number < size // 3
-        slots = tuple(slot(3 if is_rule else 5) for _ in range(rng.choice([2, 2, 3])))
+        slots = tuple(
+            slot(3 if is_rule and not (nested and number > 1) else 5) for _ in range(rng.choice([2, 2, 3]))
+        )
         construction = Construction(slots, "phrase" if is_rule else "full", number % 2 if is_rule else None)
         by_path.setdefault(labels.path(construction), construction)
     counts = Counts(rng.random((n_words, 3)) * 9, rng.random((len(by_path), 2)) * 30, 20)
-    return Grammar(labels, list(by_path.values()), counts)
+    constructions, rows = list(by_path.values()), []
+    for host, path in enumerate(by_path if nested else ()):
+        for place, label in enumerate(path):
+            fitting = np.flatnonzero((labels.of_words[:, 1:] == label).any(axis=1))
+            fillers = [*fitting, *set(labels.of_words[fitting, 2])]
+            fillers += [len(labels) + n for n, c in enumerate(constructions) if labels.fed(c) == label]
+            rows += [(host, place, filler) for filler in fillers if rng.random() < 0.5]
+    if rows:
+        counts = counts._replace(
+            preferences=Preferences(*np.array(rows, np.int64).T, rng.random(len(rows)) * 5)
+        )
+    return Grammar(labels, constructions, counts)
 
 
 def text_of(sentences):

@@ -13,7 +13,16 @@ from colligate.analysis.study import Study
 from colligate.base.arrays import Bools, Ints, offsets_of, ranges, rows_of, shards
 from colligate.base.spool import piece
 from colligate.base.threads import map_shards
-from colligate.grammar.construction import LEVELS, Category, Construction, Domain, Tag, WordClass, Words
+from colligate.grammar.construction import (
+    LEVELS,
+    LONGEST_FILLER,
+    Category,
+    Construction,
+    Domain,
+    Tag,
+    WordClass,
+    Words,
+)
 from colligate.grammar.constructs import Constructs, Finder
 from colligate.grammar.grammar import Grammar
 from colligate.grammar.pattern import Condition, Pattern, Run, Spelling, Whole
@@ -76,7 +85,9 @@ class _Search:
         conditions = {c for run in options if isinstance(run, Run) for token in run.tokens for c in token}
         self._lookups = {condition: lookup(study, condition) for condition in conditions}
         self._matchers = {
-            whole: _Matcher(study, [grammar.constructions[number] for number in whole.constructions])
+            whole: _Matcher(
+                study, [grammar.constructions[number] for number in whole.constructions], whole.as_category
+            )
             for whole in options
             if isinstance(whole, Whole)
         }
@@ -137,14 +148,17 @@ class _Search:
 class _Matcher:
     """For some constructions, with only the part of the grammar that fills their slots."""
 
-    def __init__(self, study: Study, wanted: list[Construction]) -> None:
+    def __init__(self, study: Study, wanted: list[Construction], as_category: bool = False) -> None:
         grammar, slots = study.grammar, {slot for construction in wanted for slot in construction.slots}
         level = max(LEVELS.index(construction.level) for construction in wanted)
+        inner, members = set[int](), [c for c in grammar.constructions if c.category is not None]
+        while more := {slot.number for slot in slots if isinstance(slot, Category)} - inner:
+            inner |= more
+            slots |= {slot for c in members if c.category in more for slot in c.slots}
         needed = [
             c
             for c in grammar.constructions
-            if (c.category is not None and Category(c.category) in slots)
-            or (c.head and LEVELS.index(c.level) <= level)
+            if c.category in inner or (c.head and LEVELS.index(c.level) <= level)
         ]
         known = list(dict.fromkeys([*wanted, *needed]))
         lexicon = grammar.lexicon.with_words(
@@ -152,6 +166,8 @@ class _Matcher:
         )
         labels = replace(grammar.labels, lexicon=lexicon)
         self._finder, self._count = Finder(Grammar(labels, known, grammar.counts), best=False), len(wanted)
+        lengths = np.diff(self._finder.matcher.paths.offsets)
+        self._longest = np.maximum(lengths, LONGEST_FILLER if as_category else len(study.corpus.tokens))
         corpus = study.corpus
         self._words = (
             study.word_ids
@@ -170,7 +186,10 @@ class _Matcher:
             Text(self._words[piece(self._tokens, positions)], offsets, tags)
         )
         found = self._finder.constructs(lattice)
-        kept = np.flatnonzero(found.constructions < self._count)
+        kept = np.flatnonzero(
+            (found.constructions < self._count)
+            & (found.ends - found.starts <= self._longest[found.constructions])
+        )
         first, last = found.slot_offsets[kept], found.slot_offsets[kept + 1]
         return Constructs(
             found.constructions[kept],

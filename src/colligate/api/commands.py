@@ -89,7 +89,7 @@ def associations(
     lexicon = Lexicon.blank(corpus.orthography)
     lexicon = lexicon.with_tags(corpus, names) if (names := tag_names(corpus)) else lexicon
     grammar = Grammar.empty(lexicon, 1)
-    return association_table(Notation(grammar, {}), read_constructions(queries, grammar), corpus, jobs)
+    return association_table(Notation(grammar), read_constructions(queries, grammar), corpus, jobs)
 
 
 def learn(

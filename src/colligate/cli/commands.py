@@ -30,6 +30,7 @@ from colligate.cli.studies import studies
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 _MOST_PICTURES = 1000
+_SHOWN_FILLERS = 8
 _ALL_ROWS = 1_000_000
 
 
@@ -308,6 +309,21 @@ def constructions(
 
 
 @app.command()
+def slots(
+    model: ModelFolder,
+    id: Annotated[str, Argument(help="A construction's id.")],
+    output: Output = None,
+    format: Format = None,
+    top: Top = None,
+) -> None:
+    """List what each open slot of a construction prefers."""
+    writer, rows = TableWriter.to(output, format, top, [model]), colligate.load(model).slots(id)
+    writer.write(
+        [rows.groupby("slot").head(_SHOWN_FILLERS) if writer.format == "table" and top is None else rows]
+    )
+
+
+@app.command()
 def network(model: ModelFolder, output: Output = None) -> None:
     """Write the constructions and their links as GraphML, for Gephi, Cytoscape or igraph."""
     from networkx import write_graphml_xml
@@ -383,7 +399,7 @@ def match(
     model: ModelFolder,
     corpus: Corpora,
     best: Annotated[
-        bool, Option("--best", help="Only the pieces of each sentence's cheapest analysis.")
+        bool, Option("--best", help="Only those of each sentence's cheapest analysis, nested.")
     ] = False,
     output: Output = None,
     format: Format = None,
@@ -402,6 +418,10 @@ def match(
     if writer.format == "table":
         written = loaded.constructions().set_index("id")["construction"]
         parts = (part.assign(construction=part["id"].map(written)) for part in parts)
+        if best:
+            parts = (
+                part.assign(text=["· " * depth for depth in part["depth"]] + part["text"]) for part in parts
+            )
     writer.write(parts, ["doc", "sentence", "start", "end", "id", "text", "construction"])
 
 

@@ -8,7 +8,7 @@ from colligate.base.errors import InputError
 from colligate.base.progress import track
 from colligate.base.tables import Table, table
 from colligate.base.threads import Jobs, map_shards
-from colligate.grammar.analysis import CHEAPEST, analyse
+from colligate.grammar.analysis import analyse
 from colligate.grammar.constructicon import Constructicon
 from colligate.grammar.grammar import Grammar
 from colligate.grammar.text import Text
@@ -74,6 +74,6 @@ def _constructs(grammar: Grammar, text: Text) -> tuple[Ints, Ints, Floats]:
     """Each construct's span, as one number, and its construction; and each construction's count and uses."""
     lattice = grammar.matcher.lattice(text)
     found = lattice.distinct()
-    numbers, uses = lattice.constructions[found], analyse(lattice, grammar.code, CHEAPEST).constructions
+    numbers, uses = lattice.constructions[found], analyse(lattice, grammar.cheapest).choices.uses
     tallies = np.stack([np.bincount(numbers, minlength=len(uses)), uses.sum(axis=1)])
     return lattice.starts[found].astype(np.int64) << 32 | lattice.ends[found], numbers, tallies

@@ -6,7 +6,7 @@ import numpy as np
 
 from colligate.base.arrays import Floats, Ints
 from colligate.base.threads import Jobs
-from colligate.grammar.construction import LEVELS, MOST_SLOTS, Construction, Slot
+from colligate.grammar.construction import LEVELS, Construction, Slot
 from colligate.grammar.labels import Labels, Paths
 from colligate.grammar.lattice import Lattice
 from colligate.grammar.matcher import Matcher
@@ -46,16 +46,19 @@ def measures(sequences: Ints, counts: Ints, count: Callable[[Ints], Ints], total
     values = np.zeros((len(sequences), len(MEASURES)))
     for length in np.unique(lengths):
         rows = lengths == length
-        values[rows] = _of_one_length(sequences[rows, :length], counts[rows], count, total)
+        values[rows] = _of_one_length(sequences[rows], length, counts[rows], count, total)
     return values
 
 
-def _of_one_length(slots: Ints, counts: Ints, count: Callable[[Ints], Ints], total: int) -> Floats:
+def _of_one_length(
+    sequences: Ints, length: int, counts: Ints, count: Callable[[Ints], Ints], total: int
+) -> Floats:
     def of(parts: Ints) -> Ints:
         rows = parts.reshape(-1, parts.shape[-1])
-        padded = np.pad(rows, ((0, 0), (0, MOST_SLOTS - rows.shape[1])), constant_values=-1)
+        padded = np.pad(rows, ((0, 0), (0, sequences.shape[1] - rows.shape[1])), constant_values=-1)
         return count(padded).reshape(parts.shape[:-1])
 
+    slots = sequences[:, :length]
     units = of(slots[:, :, None])
     pairs = delta_p(of(np.stack([slots[:, :-1], slots[:, 1:]], axis=2)), units[:, :-1], units[:, 1:], total)
     if slots.shape[1] == 2:
@@ -94,7 +97,7 @@ def associations(
     values = np.zeros((len(constructions), len(MEASURES)))
     passes = np.array([LEVELS.index(c.level if labels.headed else "full") for c in constructions])
     for number in np.unique(passes):
-        earlier = [c for c in known if c.is_filler and LEVELS.index(c.level) < number]
+        earlier = [c for c in known if c.category is not None or (c.head and LEVELS.index(c.level) < number)]
         rows = np.flatnonzero(passes == number)
         found = _in_one_pass(labels, earlier, [constructions[row] for row in rows.tolist()], text, jobs)
         counts[rows], totals[rows], values[rows] = found
@@ -110,7 +113,7 @@ def _in_one_pass(
 ) -> tuple[Ints, int, Floats]:
     """All the parts are gathered first, so that the text is read once."""
     numbers = dict[Slot, int]()
-    sequences = np.full((len(constructions), MOST_SLOTS), -1)
+    sequences = np.full((len(constructions), max(len(c.slots) for c in constructions)), -1)
     for row, construction in zip(sequences, constructions, strict=True):
         row[: len(construction.slots)] = [numbers.setdefault(s, len(numbers)) for s in construction.slots]
     asked = [sequences]

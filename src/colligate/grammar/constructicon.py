@@ -16,19 +16,18 @@ from colligate.base.progress import track
 from colligate.base.threads import Jobs
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.spelling import Speller
-from colligate.grammar.analysis import CHEAPEST, analyse
-from colligate.grammar.code import Code
+from colligate.grammar.analysis import Weights, analyse
+from colligate.grammar.categories import company
 from colligate.grammar.construction import Category, Slot, Words
 from colligate.grammar.grammar import Grammar
 from colligate.grammar.lattice import Lattice
 from colligate.grammar.notation import Notation
+from colligate.grammar.ranking import ranked
 from colligate.grammar.selection import FINAL_SHARPNESS, savings, spelling_bits
 from colligate.grammar.support import blocks_of, support
 from colligate.grammar.text import Text
-from colligate.grammar.wholeness import Parsed, wholeness
 
 _EXAMPLES = 3
-_FRAGMENT_WORTH = 0.25
 
 
 class Entry(NamedTuple):
@@ -64,12 +63,7 @@ class Constructicon:
 
     @cached_property
     def notation(self) -> Notation:
-        """A category is glossed by an example of the construction that fills it most."""
-        glosses = {}
-        for number in np.argsort(self.grammar.counts.constructions[:, 1], kind="stable"):
-            if (category := self.grammar.constructions[number].category) is not None:
-                glosses[category] = self.entries[number].examples[0]
-        return Notation(self.grammar, glosses)
+        return Notation(self.grammar, [entry.examples[0] for entry in self.entries])
 
     @cached_property
     def ids(self) -> list[str]:
@@ -96,11 +90,14 @@ class Constructicon:
         return parts
 
     def card(self, id: str) -> "Card":
+        number = self.number(id)
+        slots, entry = self.notation.slots(self.grammar.constructions[number]), self.entries[number]
+        return Card(self.ids[number], slots, entry.matches, entry.examples)
+
+    def number(self, id: str) -> int:
         if (id := id.removeprefix("@")) not in self.ids:
-            raise InputError(f"no construction has the id {id}; see `constructions()`.")
-        number = self.ids.index(id)
-        slots = [self.notation.slot(slot) for slot in self.grammar.constructions[number].slots]
-        return Card(id, slots, self.entries[number].matches, self.entries[number].examples)
+            raise InputError(f"no construction has the id {id}; see `colligate constructions`.")
+        return self.ids.index(id)
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -128,7 +125,7 @@ class Card:
 def survey(
     grammar: Grammar,
     sample: Corpus,
-    parsed: Parsed | None,
+    parsed: Text | None,
     jobs: Jobs,
     corpus: Corpus | None = None,
     earlier: Mapping[str, Entry] | None = None,
@@ -145,7 +142,9 @@ def survey(
         grammar = grammar.select(np.flatnonzero(used))
     matches, uses, saved = _tallies(grammar, corpus or sample, jobs)
     bits, firmness = np.maximum(saved.sum(axis=0), 0), support(saved, spelling_bits(grammar))
-    whole: Floats = wholeness(grammar, parsed, jobs) if parsed else np.full(len(bits), np.nan)
+    whole: Floats = (
+        company(grammar, parsed, np.arange(0), jobs).wholeness if parsed else np.full(len(bits), np.nan)
+    )
 
     def entry(number: int, id: str | None) -> Entry:
         share = None if np.isnan(whole[number]) else round(float(whole[number]), 2)
@@ -155,11 +154,9 @@ def survey(
         return found.after(earlier[id]) if earlier and id else found
 
     entries = [entry(number, c.id) for number, c in enumerate(grammar.constructions)]
-    worth = [
-        e.bits * (len(c.slots) - 1) * (_FRAGMENT_WORTH + (e.whole or 0))
-        for c, e in zip(grammar.constructions, entries, strict=True)
-    ]
-    order = np.argsort(-np.array(worth), kind="stable")
+    order = ranked(
+        grammar, np.array([e.bits for e in entries], float), np.array([e.whole or 0.0 for e in entries])
+    )
     return Constructicon(grammar.select(order), [entries[number] for number in order])
 
 
@@ -172,7 +169,11 @@ def _tallies(grammar: Grammar, corpus: Corpus, jobs: Jobs) -> tuple[Floats, Floa
         np.zeros((len(blocks) - 1, len(grammar.constructions))),
     )
     parts = track(
-        grammar.spread(partial(_census, grammar.code), text, jobs, runs), "Counting constructs", len(runs)
+        grammar.spread(
+            partial(_census, grammar.cheapest, Weights.of(grammar.code, FINAL_SHARPNESS)), text, jobs, runs
+        ),
+        "Counting constructs",
+        len(runs),
     )
     for part, (first, _) in zip(parts, runs, strict=True):
         counts += part[:2]
@@ -180,22 +181,22 @@ def _tallies(grammar: Grammar, corpus: Corpus, jobs: Jobs) -> tuple[Floats, Floa
     return counts[0], counts[1], saved
 
 
-def _census(code: Code, lattice: Lattice) -> Floats:
+def _census(sharpest: Weights, softer: Weights, lattice: Lattice) -> Floats:
     """For each construction: its constructs, those that are used, and the bits that it saves."""
-    found = np.bincount(lattice.constructions[lattice.distinct()], minlength=len(code.constructions))
-    cheapest, soft = (analyse(lattice, code, sharpness) for sharpness in (CHEAPEST, FINAL_SHARPNESS))
-    return np.stack([found, cheapest.constructions.sum(axis=1), savings(soft.constructions, soft.losses)])
+    found = np.bincount(lattice.constructions[lattice.distinct()], minlength=len(softer.constructions))
+    cheapest, soft = analyse(lattice, sharpest).choices, analyse(lattice, softer).choices
+    return np.stack([found, cheapest.uses.sum(axis=1), savings(soft.uses, soft.losses)])
 
 
 def _examples(grammar: Grammar, corpus: Corpus, jobs: Jobs) -> list[Counter[str]]:
-    speller, code, text = Speller(corpus), grammar.code, Text.of(corpus, grammar.lexicon)
+    speller, weights, text = Speller(corpus), grammar.cheapest, Text.of(corpus, grammar.lexicon)
 
     def work(lattice: Lattice, offset: int) -> tuple[Ints, list[str]]:
         shown: Ints
         if lattice.headed:  # the published objective pays for every construct
             shown = lattice.distinct()[::-1]
         else:
-            analysis = analyse(lattice, code, CHEAPEST)
+            analysis = analyse(lattice, weights)
             shown = np.flatnonzero(analysis.pieces + analysis.fillers)[::-1]
         return lattice.constructions[shown], speller.spans(
             lattice.starts[shown] + offset, lattice.ends[shown] + offset

@@ -5,7 +5,13 @@ from typing import Literal, NamedTuple, get_args
 
 Level = Literal["idiom", "phrase", "full"]
 LEVELS: tuple[Level, ...] = get_args(Level)
-MOST_SLOTS = 5
+MOST_SLOTS = 10
+MOST_GROWN_SLOTS = 5
+"""In a candidate that grows a slot at a time. Longer ones are joined from two."""
+MOST_CONSTITUENTS = 2
+"""Of the slots that learning gives a construction. Each multiplies the ways to match it."""
+LONGEST_FILLER = 12
+"""The most tokens in a constituent that holds another, so that matching is linear in a sentence's length."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +67,7 @@ class Construction:
     slots: tuple[Slot, ...]
     level: Level
     category: int | None = None
-    """The category whose slots this can fill. A construction that has one holds no such slot itself."""
+    """The category whose slots this can fill."""
     head: Head | None = None
     id: str | None = field(default=None, compare=False)
     """Set where it comes from an earlier model. Otherwise the id follows from the content."""

@@ -7,14 +7,17 @@ import numpy as np
 
 from colligate.base.arrays import Ints, offsets_of, ranges
 from colligate.base.threads import Jobs
-from colligate.grammar.analysis import CHEAPEST, analyse
+from colligate.grammar.analysis import analyse
 from colligate.grammar.grammar import Grammar
 from colligate.grammar.lattice import Lattice
 from colligate.grammar.text import Text
 
 
 class Constructs(NamedTuple):
-    """Sorted by start, end and construction. Positions count over the whole text."""
+    """Positions count over the whole text.
+
+    All constructs are sorted by start, end and construction. The best are in the order in which they open.
+    """
 
     constructions: Ints
     starts: Ints
@@ -22,13 +25,15 @@ class Constructs(NamedTuple):
     slot_offsets: Ints
     slot_ends: Ints
     """For each construct, the position after each of its fillers."""
+    hosts: Ints | None = None
+    """For each of the best, the row of the one whose slot it fills, or -1."""
 
 
 class Finder:
-    """Finds every construct, or with `best` only the pieces of each sentence's cheapest analysis."""
+    """Finds every construct, or with `best` only those of each sentence's cheapest analysis."""
 
     def __init__(self, grammar: Grammar, best: bool) -> None:
-        self.matcher, self._code = grammar.matcher, grammar.code if best else None
+        self.matcher, self._weights = grammar.matcher, grammar.cheapest if best else None
         # Where each slot ends along its construction's path, which has an edge for every word of an idiom.
         widths = [[len(grammar.labels.of_slot(slot)) for slot in c.slots] for c in grammar.constructions]
         self._first_slots = offsets_of([len(row) for row in widths])
@@ -38,8 +43,12 @@ class Finder:
 
     def constructs(self, lattice: Lattice, offset: int = 0) -> Constructs:
         chosen: Ints
-        if self._code:
-            chosen = np.flatnonzero(analyse(lattice, self._code, CHEAPEST).pieces)[::-1]
+        hosts = None
+        if self._weights:
+            analysis, rows = analyse(lattice, self._weights), np.full(len(lattice.starts) + 1, -1)
+            chosen = np.flatnonzero(analysis.pieces + analysis.fillers)[::-1]
+            rows[chosen] = np.arange(len(chosen))
+            hosts = rows[analysis.hosts[chosen]]
         else:
             chosen = lattice.distinct()[::-1]
             starts, ends = lattice.starts[chosen].astype(np.int64), lattice.ends[chosen]
@@ -49,7 +58,7 @@ class Finder:
         steps = np.repeat(lattice.path_offsets[chosen], last - first) + self._last_edges[ranges(first, last)]
         positions = (lattice.starts[chosen], lattice.ends[chosen], lattice.edge_ends[lattice.paths[steps]])
         starts, ends, slot_ends = (array.astype(np.int64) + offset for array in positions)
-        return Constructs(constructions, starts, ends, offsets_of(last - first), slot_ends)
+        return Constructs(constructions, starts, ends, offsets_of(last - first), slot_ends, hosts)
 
 
 def find_constructs(grammar: Grammar, text: Text, best: bool, jobs: Jobs) -> Iterator[Constructs]:

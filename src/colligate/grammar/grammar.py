@@ -9,12 +9,13 @@ import numpy as np
 
 from colligate.base.arrays import Floats, Ints
 from colligate.base.threads import Jobs, spread
-from colligate.grammar.analysis import CHEAPEST, analyse
+from colligate.grammar.analysis import CHEAPEST, Choices, Weights, analyse
 from colligate.grammar.code import Code, Counts, estimate, unigram_counts
-from colligate.grammar.construction import MOST_SLOTS, Construction, Level, Slot, Words
+from colligate.grammar.construction import MOST_GROWN_SLOTS, Construction, Level, Slot, Words
 from colligate.grammar.labels import Labels, Paths
 from colligate.grammar.lattice import Lattice
 from colligate.grammar.matcher import Matcher
+from colligate.grammar.preferences import Tally
 from colligate.grammar.text import SHARDS_A_TASK, Text
 from colligate.lexicon.lexicon import Lexicon
 
@@ -46,7 +47,11 @@ class Grammar:
 
     @cached_property
     def code(self) -> Code:
-        return estimate(self.counts, self.labels, self.constructions)
+        return estimate(self.counts, self.labels, self.constructions, self.matcher.paths)
+
+    @cached_property
+    def cheapest(self) -> Weights:
+        return Weights.of(self.code, CHEAPEST)
 
     @cached_property
     def matcher(self) -> Matcher:
@@ -69,9 +74,10 @@ class Grammar:
         """Rows of indices into the alphabet, padded with -1."""
         numbers = {slot: number for number, slot in enumerate(self.alphabet)}
         rows = [
-            [numbers[slot] for slot in c.slots] + [-1] * (MOST_SLOTS - len(c.slots)) for c in constructions
+            [numbers[slot] for slot in c.slots] + [-1] * (MOST_GROWN_SLOTS - len(c.slots))
+            for c in constructions
         ]
-        return np.array(rows, np.int32).reshape(-1, MOST_SLOTS)
+        return np.array(rows, np.int32).reshape(-1, MOST_GROWN_SLOTS)
 
     def construction(self, sequence: Ints, level: Level) -> Construction:
         return Construction(tuple(self.alphabet[slot] for slot in sequence.tolist() if slot >= 0), level)
@@ -85,7 +91,12 @@ class Grammar:
 
     def select(self, numbers: Ints) -> "Grammar":
         """Only these constructions, in this order."""
-        counts = self.counts._replace(constructions=self.counts.constructions[numbers])
+        places, n = np.full(len(self.constructions), -1), len(self.labels)
+        places[numbers] = np.arange(len(numbers))
+        counts = self.counts._replace(
+            constructions=self.counts.constructions[numbers],
+            preferences=self.counts.preferences.renumbered(places, np.arange(n), n),
+        )
         return Grammar(self.labels, [self.constructions[number] for number in numbers], counts)
 
     def map(self, function: Callable[[Lattice, int], Result], text: Text, jobs: Jobs) -> Iterator[Result]:
@@ -102,30 +113,23 @@ class Grammar:
         matcher, parts = self.matcher, (text.part(*shard) for shard in shards or text.shards())
         return spread(lambda part: function(matcher.lattice(part)), parts, jobs, SHARDS_A_TASK)
 
-    def expect(self, text: Text, jobs: Jobs, sharpness: float = CHEAPEST) -> Expectation:
-        """What `text` costs under the code, and the choices that its analyses make."""
-        code = self.code
+    def expect(self, text: Text, jobs: Jobs, weights: Weights | None = None) -> Expectation:
+        """What `text` costs under the code, and the choices of its analyses: by default the cheapest."""
+        code, tally = self.code, Tally()
         bits = code.end * text.n_sentences
         words, uses = np.zeros(code.words.shape), np.zeros(code.constructions.shape)
         losses = np.zeros(len(uses))
-        for part in self.spread(partial(_choices, code, sharpness), text, jobs):
-            bits += part.bits
+        for part_bits, part in self.spread(partial(_choices, weights or self.cheapest), text, jobs):
+            bits += part_bits
             np.add.at(words.ravel(), part.cells, part.cell_counts)
             uses += part.uses
             losses += part.losses
-        return Expectation(float(bits), Counts(words, uses, text.n_sentences), losses)
+            if not self.labels.headed:
+                tally.add(part.keys, part.key_counts)
+        preferences = tally.preferences(self.labels, code.own.first_slots)
+        return Expectation(float(bits), Counts(words, uses, text.n_sentences, preferences), losses)
 
 
-class _Choices(NamedTuple):
-    """What the expectation step needs of one shard's analysis."""
-
-    bits: float
-    cells: Ints
-    cell_counts: Floats
-    uses: Floats
-    losses: Floats
-
-
-def _choices(code: Code, sharpness: float, lattice: Lattice) -> _Choices:
-    found = analyse(lattice, code, sharpness)
-    return _Choices(found.bits_after[0], found.cells, found.cell_counts, found.constructions, found.losses)
+def _choices(weights: Weights, lattice: Lattice) -> tuple[float, Choices]:
+    found = analyse(lattice, weights)
+    return float(np.log2(found.scales).sum()) / weights.power, found.choices

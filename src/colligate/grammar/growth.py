@@ -12,7 +12,7 @@ import numpy as np
 from colligate.base.arrays import Bools, Floats, Ints, offsets_of, shards
 from colligate.base.kernels import kernel
 from colligate.base.threads import Jobs, map_shards
-from colligate.grammar.construction import MOST_SLOTS
+from colligate.grammar.construction import MOST_GROWN_SLOTS
 from colligate.grammar.grammar import Grammar
 from colligate.grammar.lattice import BY_LABEL, Lattice
 from colligate.grammar.text import Text
@@ -20,6 +20,8 @@ from colligate.grammar.text import Text
 Result = TypeVar("Result")
 Weigh = Callable[[Lattice, Ints, Ints], tuple[Floats, Floats]]
 """From the starts and ends of a lattice's edges and then its idioms: their weights, and each position's."""
+
+WIDTH_BITS = 7
 
 _SHARD_OCCURRENCES = 1 << 16
 
@@ -33,6 +35,7 @@ class Edges(NamedTuple):
     ends: Ints
     """The position after each. At a sentence's end it is the text's end, from which no edge leaves."""
     weights: Floats
+    widths: Ints
 
 
 class Occurrences(NamedTuple):
@@ -44,11 +47,13 @@ class Occurrences(NamedTuple):
     """That of the position where each starts, and those of its edges, summed."""
     anchors: Ints
     """Where the head of its first slot is. Occurrences with one anchor lie together, and count as one."""
+    spans: Ints
+    """Beside `weights`: `start << WIDTH_BITS | width`."""
 
 
 class Grown(NamedTuple):
     slots: Ints
-    """(sequences, MOST_SLOTS): indices into the alphabet, padded with -1."""
+    """(sequences, MOST_GROWN_SLOTS): indices into the alphabet, padded with -1."""
     counts: Ints
     occurrences: Occurrences | None
     """None where they have no weights and will not be extended."""
@@ -76,7 +81,13 @@ class Growth:
         edges, openings, entries = _edges(grammar, text, allowed, weigh, jobs)
         n = len(text.words)
         positions = np.arange(n, dtype=np.int32)
-        everywhere = Occurrences(np.array([0, n]), positions, entries, positions[: 0 if weigh else n])
+        everywhere = Occurrences(
+            np.array([0, n]),
+            positions,
+            entries,
+            positions[: 0 if weigh else n],
+            positions[: n if weigh else 0].astype(np.uint32) << WIDTH_BITS,
+        )
         rows = _count(everywhere, openings, np.zeros(len(allowed)), 1)
         shares = ratio * np.bincount(edges.slots, minlength=len(allowed)) / max(n, 1)
         return cls(edges, rows[:, 1], _extended(everywhere, openings, rows, len(allowed)), shares)
@@ -86,7 +97,7 @@ class Growth:
         function: Callable[[Grown], Result],
         least_count: int,
         jobs: Jobs,
-        longest: int = MOST_SLOTS,
+        longest: int = MOST_GROWN_SLOTS,
     ) -> list[Result]:
         """Apply `function` to all sequences of two or more slots that clear the floors, a batch at a time."""
 
@@ -97,7 +108,7 @@ class Growth:
             length, longer = sequences.shape[1], None
             if length < longest or not len(found.anchors):
                 longer = _extended(found, self.edges, rows, len(self.least_shares))
-            padded = np.pad(sequences, ((0, 0), (0, MOST_SLOTS - length)), constant_values=-1)
+            padded = np.pad(sequences, ((0, 0), (0, MOST_GROWN_SLOTS - length)), constant_values=-1)
             yield function(Grown(padded, rows[:, 2].copy(), longer))
             if longer and length < longest:
                 for shard in shards(longer.offsets, 4 * _SHARD_OCCURRENCES):
@@ -128,13 +139,21 @@ def _edges(
         slots = np.concatenate([lattice.edge_labels, idiom_slots[lattice.constructions[idioms]]])
         weights, entries = weigh(lattice, starts, ends) if weigh else (nothing, nothing)
         unit_ends = lattice.unit_ends[starts]
-        wanted = np.flatnonzero(allowed[slots] & (unit_ends > 0) & (ends >= unit_ends))
+        wanted = np.flatnonzero(
+            allowed[slots] & (unit_ends > 0) & (ends >= unit_ends) & (np.isfinite(weights) if weigh else True)
+        )
 
         def by(places: Ints) -> Edges:
             kept = wanted[np.argsort(places[wanted], kind="stable")]
             sizes = np.bincount(places[kept], minlength=len(lattice.words)).astype(np.int32)
             kept_weights = weights[kept].astype(np.float32) if weigh else nothing
-            return Edges(sizes, slots[kept].astype(np.int32), onward[ends[kept] + offset], kept_weights)
+            return Edges(
+                sizes,
+                slots[kept].astype(np.int32),
+                onward[ends[kept] + offset],
+                kept_weights,
+                (ends - starts)[kept].astype(np.uint8),
+            )
 
         return [by(starts), by(heads)] if lattice.headed else [by(starts)], entries.astype(np.float32)
 
@@ -152,6 +171,7 @@ def _extended(found: Occurrences, edges: Edges, rows: Ints, n_slots: int) -> Occ
         np.empty(size, np.int32),
         np.empty(0 if anchored else size, np.float32),
         np.empty(size if anchored else 0, np.int32),
+        np.empty(0 if anchored else size, np.uint32),
     )
     _fill(found, edges, n_slots, rows, longer)
     return longer
@@ -160,7 +180,7 @@ def _extended(found: Occurrences, edges: Edges, rows: Ints, n_slots: int) -> Occ
 @kernel
 def _count(found: Occurrences, edges: Edges, least_shares: Floats, least_count: int) -> Ints:
     """Rows of sequence, next slot, count and occurrences, for the extensions that clear the floors."""
-    offsets, ends, _, anchors = found
+    offsets, ends, _, anchors, _ = found
     counts, sizes, seen, anchor_of, reached = np.zeros((5, len(least_shares)), np.int64)
     n_edges = 0
     for o in range(offsets[0], offsets[-1]):
@@ -195,7 +215,7 @@ def _count(found: Occurrences, edges: Edges, least_shares: Floats, least_count: 
 
 @kernel
 def _fill(found: Occurrences, edges: Edges, n_slots: int, rows: Ints, out: Occurrences) -> None:
-    offsets, ends, weights, anchors = found
+    offsets, ends, weights, anchors, spans = found
     cursors, anchor_of, reached = np.full((3, n_slots), -1, np.int64)
     first = 0
     while first < len(rows):
@@ -217,6 +237,7 @@ def _fill(found: Occurrences, edges: Edges, n_slots: int, rows: Ints, out: Occur
                     anchor_of[slot], reached[slot], out.anchors[at] = anchors[o], so_far | bit, anchors[o]
                 else:
                     out.weights[at] = weights[o] + edges.weights[edge]
+                    out.spans[at] = spans[o] + edges.widths[edge]
                 out.ends[at] = edges.ends[edge]
                 cursors[slot] += 1
         for row in range(first, last):

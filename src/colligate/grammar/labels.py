@@ -121,6 +121,9 @@ class Labels:
         """A construct is a piece or a filler. In a headed grammar it fills by its tag or by its domain."""
         return 3 if self.headed else 2
 
+    def is_category(self, label: int) -> bool:
+        return self.first_category <= label < self.none
+
     def of_slot(self, slot: Slot) -> tuple[int, ...]:
         """An idiom has a label for each of its words."""
         match slot:

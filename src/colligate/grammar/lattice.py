@@ -15,10 +15,12 @@ class Lattice(NamedTuple):
     """All the ways to read a stretch of text. Positions count from its start.
 
     An edge is something that can fill a slot. A match is a path of edges that fills a construction. Both
-    are listed by falling start, so everything comes after its parts.
+    are listed by falling start, and every match comes after all that make its edges.
     """
 
     words: Ints
+    fits: Ints
+    """Those of the text, or no rows if it was not parsed."""
     headed: bool
     width: int
     """How many labels a token bears."""

@@ -1,7 +1,7 @@
 """Finding every construct of every construction in one pass over the text.
 
 The constructions share a trie. The text is read from its end, so that a constituent is already known
-when a slot to its left asks for one; nothing is parsed.
+when a slot to its left asks for one. No parser is called.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -12,7 +12,7 @@ import numpy as np
 from colligate.base.arrays import Ints
 from colligate.base.kernels import kernel
 from colligate.base.threads import Jobs, map_shards
-from colligate.grammar.construction import Construction
+from colligate.grammar.construction import LONGEST_FILLER, Construction
 from colligate.grammar.labels import DOMAIN, Labels, Paths
 from colligate.grammar.lattice import BY_DOMAIN, BY_LABEL, Lattice
 from colligate.grammar.text import Text
@@ -23,6 +23,7 @@ Result = TypeVar("Result")
 
 # The roots of the trie. What starts at one can fill the slots of those after it.
 _FUSED, _RULES, _OTHERS = range(3)
+_UNPARSED = np.zeros((0, 1), np.uint8)
 
 
 class Matcher:
@@ -32,13 +33,13 @@ class Matcher:
         """`more` are matched as full constructions, and numbered after `constructions`."""
         more = more or Paths.of([])
         paths, padding = Paths.of(map(labels.path, constructions)).plus(more), [-1] * (len(more.offsets) - 1)
-        self._labels, self.fuser = labels, Fuser(labels, constructions)
+        self._labels, self.fuser, self.paths = labels, Fuser(labels, constructions), paths
         self._fed = np.array([*map(labels.fed, constructions), *padding], np.int32)
         self._heads = np.array([c.head.slot if c.head else -1 for c in constructions] + padding, np.int32)
-        # One walk is faster than two, and does wherever fillers differ from the rest in their paths.
-        roots = np.where((self._fed >= 0) & (labels.headed or bool(padding)), _RULES, _OTHERS)
+        roots = np.where((self._fed >= 0) & labels.headed, _RULES, _OTHERS)
         roots[[n for n, c in enumerate(constructions) if c.head and c.level == "idiom"]] = _FUSED
         self._trie = build_trie(paths, roots, _OTHERS + 1, len(labels))
+        np.maximum.at(self._fed, self.twins, self._fed.copy())
         self._room = 12  # for matches, a token
 
     @property
@@ -62,7 +63,7 @@ class Matcher:
 
     def lattice(self, text: Text) -> Lattice:
         units, n, room = self.fuser.units(text), len(text.words), self._room
-        grammar = (self._trie, self._fed, self._heads, self._labels.none)
+        grammar = (self._trie, self._fed, self._heads, self._labels.none, LONGEST_FILLER)
         while True:
             size = room * n + 64
             first_edges, paths = np.empty(n, np.int32), np.empty(4 * size, np.int32)
@@ -76,9 +77,8 @@ class Matcher:
         self._room = max(12, 2 * n_matches // max(n, 1))  # the next shard is likely to be as dense
         offsets = matches[5, : n_matches + 1]
         found = (*edges[:, :n_edges], *matches[:5, :n_matches], offsets, paths[: offsets[-1]])
-        return Lattice(
-            text.words, self._labels.headed, units.labels.shape[1], units.ends, first_edges, *found
-        )
+        fits, width = _UNPARSED if text.fits is None else text.fits, units.labels.shape[1]
+        return Lattice(text.words, fits, self._labels.headed, width, units.ends, first_edges, *found)
 
 
 @kernel
@@ -89,6 +89,7 @@ def _match(
     fed: Ints,
     heads: Ints,
     none: int,
+    longest: int,
     first_edges: Ints,
     edges: Ints,
     matches: Ints,
@@ -102,6 +103,7 @@ def _match(
     room = edges.shape[1] - width - 2
     # The walk is at a node, with the next edge to try and where those stop. These hold the depths above.
     nodes, trying, stops = np.zeros((3, deepest), np.int64)
+    waiting = np.zeros(edges.shape[1], np.int32)  # the edges from this start, those still to be tried last
     for s in range(len(sentence_offsets) - 2, -1, -1):
         for start in range(sentence_offsets[s + 1] - 1, sentence_offsets[s] - 1, -1):
             if n_edges >= room:
@@ -114,14 +116,23 @@ def _match(
             for root in range(_OTHERS + 1):
                 if not follows[root] or not unit_ends[start]:
                     continue
-                depth, at, edge, stop = 0, root, first, n_edges if root == _OTHERS else first + width
+                depth, at, edge, tried = 0, root, first, first + width
+                stop, listed = tried, tried
                 while True:
-                    if edge == stop:
-                        if not depth:
-                            break
+                    if edge == stop and depth:
                         depth -= 1
                         at, edge, stop = nodes[depth], trying[depth], stops[depth]
                         continue
+                    if edge == stop:
+                        if tried == n_edges or root != _OTHERS:
+                            break
+                        # The shortest constituent next, since only a shorter one can be a part of it.
+                        while listed < n_edges:
+                            waiting[listed], listed = listed, listed + 1
+                        for k in range(tried + 1, n_edges):
+                            if edges[1, waiting[k]] < edges[1, waiting[tried]]:
+                                waiting[k], waiting[tried] = waiting[tried], waiting[k]
+                        edge, stop, tried = waiting[tried], waiting[tried] + 1, tried + 1
                     label, end = edges[0, np.uint64(edge)], edges[1, np.uint64(edge)]  # unsigned is faster
                     edge += 1
                     if not follows[np.uint64(at)] >> (label & 63) & 1:
@@ -138,14 +149,13 @@ def _match(
                         has_domain = heads[c] >= 0 and labels[head, DOMAIN] != none
                         for role in range(BY_LABEL, BY_DOMAIN + has_domain):
                             label, made = fed[c] if role == BY_LABEL else labels[head, DOMAIN], -1
-                            if label >= 0:
+                            if label >= 0 and (end - start <= max(longest, depth + 1) or root != _OTHERS):
                                 made = first + 1
                                 while made < n_edges and (edges[0, made] != label or edges[1, made] != end):
                                     made += 1
                                 if made == n_edges:
                                     edges[0, made], edges[1, made], edges[2, made] = label, end, head
                                     n_edges += 1
-                                    stops[0] += root == _OTHERS
                             matches[0, n_matches], matches[1, n_matches] = c, start
                             matches[2, n_matches], matches[3, n_matches] = end, made
                             matches[4, n_matches], matches[5, n_matches] = role, n_path

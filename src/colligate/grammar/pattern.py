@@ -30,6 +30,8 @@ class Whole:
     """A construct of any of these constructions of the grammar."""
 
     constructions: tuple[int, ...]
+    as_category: bool = False
+    """Then it must be short enough to fill a slot."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +46,7 @@ class PatternSlot:
     def of(cls, slot: Slot, grammar: Grammar) -> "PatternSlot":
         if isinstance(slot, Category):
             members = (n for n, c in enumerate(grammar.constructions) if c.category == slot.number)
-            return cls((Whole(tuple(members)),), slot)
+            return cls((Whole(tuple(members), as_category=True),), slot)
         if isinstance(slot, Words):
             return cls((Run(tuple((Spelling(word),) for word in slot.words)),), slot)
         return cls((Run(((slot,),)),), slot)

@@ -57,7 +57,7 @@ class Vocabulary:
 
     @cached_property
     def numbers(self) -> dict[str, int]:
-        notation = Notation(self.grammar, {})
+        notation = Notation(self.grammar)
         return {notation.id(c): number for number, c in enumerate(self.grammar.constructions)}
 
 

@@ -20,8 +20,9 @@ from colligate.grammar.construction import (
     Words,
 )
 from colligate.grammar.grammar import Grammar
-from colligate.grammar.labels import MOST_CATEGORIES, Labels
+from colligate.grammar.labels import MOST_CATEGORIES, Labels, Paths
 from colligate.grammar.notation import ID
+from colligate.grammar.preferences import Preferences
 from colligate.grammar.tabu.record import Record
 from colligate.lexicon.lexicon import Lexicon
 
@@ -51,18 +52,25 @@ def grammar_to_part(grammar: Grammar) -> Part:
     counts = grammar.counts
     return Part(
         {"sentences": counts.sentences, "headed": grammar.labels.headed, "constructions": records},
-        {"words": counts.words, "constructions": counts.constructions},
+        {
+            "words": counts.words,
+            "constructions": counts.constructions,
+            "preferred": np.array(counts.preferences[:3], np.int32),
+            "preferences": counts.preferences.counts,
+        },
     )
 
 
 def grammar_from_part(part: Part, lexicon: Lexicon) -> Grammar:
     records, labels = part.data["constructions"], Labels(lexicon, bool(part.data.get("headed")))
+    constructions = [_construction(record, labels) for record in records]
     counts = Counts(
         part.array("words", np.float64, labels.of_cells.shape),
         part.array("constructions", np.float64, (len(records), labels.n_roles)),
         max(int(part.data["sentences"]), 1),
+        _preferences(part, labels, constructions) if "preferences" in part.arrays else Preferences.none(),
     )
-    return Grammar(labels, [_construction(record, labels) for record in records], counts)
+    return Grammar(labels, constructions, counts)
 
 
 def record_to_part(record: Record) -> Part:
@@ -106,10 +114,24 @@ def _entry(record: dict[str, Any]) -> Entry:
     return Entry(matches, uses, bits, whole, examples, support)
 
 
+def _preferences(part: Part, labels: Labels, constructions: list[Construction]) -> Preferences:
+    counts = part.array("preferences", np.float64, (-1,))
+    hosts, places, fillers = part.array("preferred", np.int32, (3, len(counts))).astype(np.int64)
+    is_class = (fillers >= labels.first_class) & (fillers < labels.first_category)
+    is_known = (fillers < labels.first_class) | is_class | (fillers >= len(labels))
+    offsets, steps = Paths.of(map(labels.path, constructions))
+    if not (
+        (is_known & (fillers < len(labels) + len(constructions)) & (hosts < len(constructions))).all()
+        and (places < np.diff(offsets)[hosts]).all()
+        and (steps[offsets[hosts] + places] >= labels.first_class).all()
+    ):
+        raise ValueError("a slot's preferences are malformed")
+    return Preferences(hosts, places, fillers, counts)
+
+
 def _construction(record: dict[str, Any], labels: Labels) -> Construction:
     slots, category = tuple(_slot(data, labels.lexicon) for data in record["slots"]), record["category"]
-    nests = any(isinstance(slot, Category) for slot in slots)
-    fits = category is None or (category in range(MOST_CATEGORIES) and not nests and not labels.headed)
+    fits = category is None or (category in range(MOST_CATEGORIES) and not labels.headed)
     fits &= "id" not in record or bool(ID.fullmatch(record["id"]))
     if not 2 <= len(slots) <= MOST_SLOTS or record["level"] not in LEVELS or not fits:
         raise ValueError("a construction is malformed")

@@ -8,6 +8,7 @@ import numpy as np
 
 from colligate.base.arrays import rows_of
 from colligate.base.columns import Columns, Strings
+from colligate.base.errors import InputError
 from colligate.base.progress import track
 from colligate.base.tables import Table, table
 from colligate.base.threads import Jobs, spread
@@ -15,8 +16,9 @@ from colligate.corpus.corpus import Corpus
 from colligate.corpus.spelling import BETWEEN, Speller
 from colligate.grammar.association import MEASURES, associations
 from colligate.grammar.constructicon import Constructicon
-from colligate.grammar.construction import Construction, Words
-from colligate.grammar.constructs import Finder
+from colligate.grammar.construction import Category, Construction, Words
+from colligate.grammar.constructs import Constructs, Finder
+from colligate.grammar.lattice import BY_LABEL
 from colligate.grammar.network import Links, Network, inverted
 from colligate.grammar.notation import Notation
 from colligate.grammar.text import SHARDS_A_TASK, Text
@@ -56,6 +58,33 @@ def construction_table(constructicon: Constructicon) -> Table:
     )
 
 
+def slot_table(constructicon: Constructicon, number: int) -> Table:
+    """Every filler that a construction's open slots can have, the likeliest first."""
+    grammar, rows = constructicon.grammar, []
+    labels, code, place = grammar.labels, grammar.code, 0
+    if labels.headed:
+        raise InputError("slots have no preferences with --grammar tabu; see `colligate collexemes`.")
+    for position, slot in enumerate(grammar.constructions[number].slots, 1):
+        label = labels.of_slot(slot)[0]
+        if isinstance(slot, Category):
+            members = np.array(constructicon.parts.get(slot, []), np.int64)
+            fillers, usual = len(labels) + members, code.constructions[members, BY_LABEL]
+            names = [constructicon.written[member] for member in members.tolist()]
+        elif not isinstance(slot, Words):
+            fillers = np.flatnonzero(labels.of_cells[:, labels.columns[label]] == label)
+            usual = code.words[fillers, labels.columns[label]]
+            names = [labels.lexicon.words[word] or "(a rare word)" for word in fillers.tolist()]
+        if not isinstance(slot, Words):
+            own = usual + code.own.added(number, place, fillers)
+            rows += [
+                (position, names[k], 2 ** -own[k], 2 ** -usual[k]) for k in np.argsort(own, kind="stable")
+            ]
+        place += len(labels.of_slot(slot))
+    return table(
+        {name: [row[k] for row in rows] for k, name in enumerate(("slot", "filler", "share", "elsewhere"))}
+    )
+
+
 def association_table(
     notation: Notation, constructions: Sequence[Construction], corpus: Corpus, jobs: Jobs
 ) -> Table:
@@ -85,11 +114,12 @@ def construct_tables(
     render: Callable[[Columns], Rendered],
 ) -> Iterator[Rendered]:
     """The rows of each shard of the corpus, rendered where they are found. An empty corpus has one shard."""
-    finder, ids = Finder(constructicon.grammar, best), Strings.of(constructicon.ids)
+    finder, ids = Finder(constructicon.grammar, best), Strings.of([*constructicon.ids, ""])
 
     def rows(shard: tuple[int, Corpus, Text]) -> Rendered:
         first_sentence, part, text = shard
-        constructions, starts, ends, slot_offsets, slot_ends = finder.constructs(finder.matcher.lattice(text))
+        found = finder.constructs(finder.matcher.lattice(text))
+        constructions, starts, ends, slot_offsets, slot_ends, _ = found
         speller, sentences = Speller(part), rows_of(part.sentence_offsets)[starts]
         firsts = part.sentence_offsets[sentences]
         return render(
@@ -103,6 +133,7 @@ def construct_tables(
                 "char_start": part.char_starts[starts],
                 "char_end": part.char_ends[ends - 1],
                 "fillers": speller.column(starts, slot_ends, slot_offsets),
+                **_nesting(found, ids),
             }
         )
 
@@ -110,3 +141,16 @@ def construct_tables(
     runs = whole.shards() or [(0, 0)]
     shards = ((run[0], corpus.part(*run), whole.part(*run)) for run in runs)
     return track(spread(rows, shards, jobs, SHARDS_A_TASK), "Matching", len(runs))
+
+
+def _nesting(found: Constructs, ids: Strings) -> Columns:
+    """How many constructs each lies in, the nearest of them, and which of its slots this fills."""
+    if found.hosts is None:
+        return {}
+    hosts, depths, above = found.hosts, np.zeros(len(found.hosts), np.int64), found.hosts
+    while (above >= 0).any():
+        depths, above = depths + (above >= 0), np.where(above >= 0, hosts[above], -1)
+    slot_keys = rows_of(found.slot_offsets) << 32 | found.slot_ends
+    slots = np.searchsorted(slot_keys, hosts << 32 | found.ends) - found.slot_offsets[hosts] + 1
+    parents = np.where(hosts >= 0, found.constructions[hosts], len(ids.offsets) - 2)
+    return {"depth": depths, "parent": ids._replace(picks=parents), "slot": np.where(hosts >= 0, slots, 0)}

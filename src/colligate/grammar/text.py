@@ -19,6 +19,8 @@ class Text(NamedTuple):
     sentence_offsets: Ints
     tags: Ints | None = None
     """If the lexicon has tags; -1 for a token without one."""
+    fits: Ints | None = None
+    """If the text was parsed; see `fits_of`."""
 
     @classmethod
     def of(cls, corpus: Corpus, lexicon: Lexicon) -> "Text":
@@ -47,4 +49,6 @@ class Text(NamedTuple):
 
     def _at(self, positions: Ints | slice, offsets: Ints) -> "Text":
         tags = None if self.tags is None else piece(self.tags, positions)
-        return Text(piece(self.words, positions), offsets, tags)
+        return Text(
+            piece(self.words, positions), offsets, tags, None if self.fits is None else self.fits[positions]
+        )

@@ -37,19 +37,30 @@ def build_trie(paths: Paths, roots: Ints, n_roots: int, width: int) -> Trie:
     follows, completes = np.zeros(n_roots + len(keys), np.int64), np.full(n_roots + len(keys), -1, np.int32)
     np.bitwise_or.at(follows, keys // width, 1 << (keys % width % 64))
     np.maximum.at(completes, nodes, np.arange(len(nodes), dtype=np.int32))
-    return Trie(_hash_table(keys, n_roots), width, follows, completes, nodes, depth)
+    return Trie(hash_table(keys, n_roots + np.arange(len(keys))), width, follows, completes, nodes, depth)
 
 
 @kernel
-def _hash_table(keys: Ints, first_child: int) -> Ints:
+def hash_table(keys: Ints, values: Ints) -> Ints:
+    """Rows of key and value, for `find_row`."""
     size = 16
-    while size < 4 * len(keys):
+    while size < 3 * len(keys):
         size *= 2
     table = np.full((size, 2), -1, np.int64)
     for k in range(len(keys)):
         row = find_row(table, keys[k])
-        table[row, 0], table[row, 1] = keys[k], first_child + k
+        table[row, 0], table[row, 1] = keys[k], values[k]
     return table
+
+
+@kernel
+def look_up(table: Ints, keys: Ints) -> Ints:
+    """The value of each key, or 0."""
+    values = np.zeros(len(keys), np.int64)
+    for k in range(len(keys)):
+        row = find_row(table, keys[k])
+        values[k] = table[row, 1] if table[row, 0] >= 0 else 0
+    return values
 
 
 @kernel

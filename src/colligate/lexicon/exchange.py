@@ -10,7 +10,8 @@ from colligate.base.arrays import Floats, Ints, offsets_of
 from colligate.base.kernels import kernel
 
 _X_LOG_X = np.arange(1 << 16, dtype=float) * np.log(np.maximum(np.arange(1 << 16), 1))
-_MOST_ROUNDS = 8
+_MOST_ROUNDS, _SHAKES = 8, 200
+_ALIKE = 0.915  # the Bhattacharyya coefficient of two classes' neighbours
 
 
 class Pairs(NamedTuple):
@@ -31,6 +32,12 @@ class Pairs(NamedTuple):
         np.add.at(bigrams, (classes[self.first], classes[self.second]), self.counts)
         return bigrams
 
+    def between(self, classes: Ints) -> "Pairs":
+        """The classes, as if they were words."""
+        bigrams = self.by_class(classes)
+        firsts, seconds = np.nonzero(bigrams)
+        return Pairs(firsts, seconds, bigrams[firsts, seconds])
+
 
 def count_pairs(ids: Ints, offsets: Ints, n_words: int) -> Pairs:
     """Sentence `s` is `ids[offsets[s]:offsets[s + 1]]`. The id `n_words` is the edge between sentences."""
@@ -46,7 +53,7 @@ def cluster(pairs: Pairs, kinds: Ints, n_classes: int) -> Ints:
     while the rest wait in a class of their own, so that the noise of rare words does not shape the classes.
     """
     edge = n_words = len(kinds)
-    sizes = np.bincount(pairs.first, pairs.counts, n_words)[:n_words].astype(np.int64)
+    sizes = _sizes(pairs, n_words)
     order = np.argsort(-sizes, kind="stable")
 
     bounds = offsets_of(_quotas(kinds, sizes, n_classes))
@@ -59,19 +66,68 @@ def cluster(pairs: Pairs, kinds: Ints, n_classes: int) -> Ints:
     _settle(pairs, choices, classes, [words for words in stages for _ in range(2)] + [order] * _MOST_ROUNDS)
 
     # Then whole classes move as if they were words, which merges those that differ only by chance.
-    bigrams, merged = pairs.by_class(classes), np.arange(waiting + 2)
+    merged = np.arange(waiting + 2)
     class_choices = np.repeat(np.column_stack([bounds[:-1], bounds[1:]]), np.diff(bounds), axis=0)
-    firsts, seconds = np.nonzero(bigrams)
-    class_pairs = Pairs(firsts, seconds, bigrams[firsts, seconds])
-    _settle(class_pairs, class_choices, merged, [np.unique(classes[:edge])] * _MOST_ROUNDS)
-
-    used, numbers = np.unique(merged[classes[:edge]], return_inverse=True)
-    by_size = np.argsort(-np.bincount(numbers, sizes, len(used)), kind="stable")
-    return np.argsort(by_size)[numbers].astype(np.int32)
+    _settle(pairs.between(classes), class_choices, merged, [np.unique(classes[:edge])] * _MOST_ROUNDS)
+    return _by_size(merged[classes[:edge]], sizes)
 
 
-def _settle(pairs: Pairs, choices: Ints, classes: Ints, rounds: Sequence[Ints]) -> None:
-    """Each round gives the words that may move. `classes` change in place."""
+def coarsen(pairs: Pairs, kinds: Ints, fine: Ints, n_classes: int) -> Ints:
+    """As `cluster`, for a few large classes, where moving one word at a time soon gets stuck.
+
+    The `fine` classes move instead. Again and again one class is scattered and another split, and the
+    result is kept if it settles into something likelier. Then single words may move, and classes that
+    are alike merge.
+    """
+    sizes, n_fine, rng = _sizes(pairs, len(kinds)), fine.max() + 1, np.random.default_rng(0)
+    bounds, fine_pairs = offsets_of(_quotas(kinds, sizes, n_classes)), pairs.between(np.append(fine, n_fine))
+    choices = np.column_stack([bounds[kinds], bounds[kinds + 1]])
+    fine_choices = choices[np.unique(fine, return_index=True)[1]]
+    best, most = np.append(rng.integers(*fine_choices.T), bounds[-1]), -np.inf
+    for _ in range(_SHAKES):
+        classes, (scattered, split) = best.copy(), rng.integers(bounds[1], size=2)
+        classes[best == scattered] = rng.integers(bounds[1], size=np.count_nonzero(best == scattered))
+        classes[(classes == split) & (rng.random(len(classes)) < 0.5)] = scattered
+        bigrams = _settle(fine_pairs, fine_choices, classes, [np.arange(n_fine)] * _MOST_ROUNDS)
+        totals = bigrams.sum(axis=1)
+        likelihood = _sum_x_log_x(bigrams) - 2 * _sum_x_log_x(totals) - len(totals) * np.count_nonzero(totals)
+        if likelihood > most:
+            best, most = classes, likelihood
+    classes = best[np.append(fine, n_fine)]
+    _settle(pairs, choices, classes, [np.argsort(-sizes, kind="stable")] * _MOST_ROUNDS)
+    return _by_size(_alike(pairs.by_class(classes), bounds)[classes[:-1]], sizes)
+
+
+def _alike(bigrams: Ints, bounds: Ints) -> Ints:
+    """For each class, the first of those with nearly the same neighbours.
+
+    Likelihood splits the nouns because they are many, and in another way for every sample of a language.
+    """
+    roots = np.hstack(
+        [np.sqrt(b / np.maximum(b.sum(axis=1, keepdims=True), 1)) for b in (bigrams, bigrams.T)]
+    )
+    kinds = np.searchsorted(bounds, np.arange(len(bigrams)), side="right")
+    alike = (roots @ roots.T / 2 > _ALIKE) & (kinds[:, None] == kinds) | np.eye(len(bigrams), dtype=bool)
+    firsts: Ints = np.linalg.matrix_power(alike, len(alike)).argmax(axis=1)
+    return firsts
+
+
+def _sizes(pairs: Pairs, n_words: int) -> Ints:
+    return np.bincount(pairs.first, pairs.counts, n_words)[:n_words].astype(np.int64)
+
+
+def _by_size(classes: Ints, sizes: Ints) -> Ints:
+    used, numbers = np.unique(classes, return_inverse=True)
+    order = np.argsort(-np.bincount(numbers, sizes, len(used)), kind="stable")
+    return np.argsort(order)[numbers].astype(np.int32)
+
+
+def _sum_x_log_x(counts: Ints) -> float:
+    return float((counts * np.log(np.maximum(counts, 1))).sum())
+
+
+def _settle(pairs: Pairs, choices: Ints, classes: Ints, rounds: Sequence[Ints]) -> Ints:
+    """Each round gives the words that may move. `classes` change in place; their bigrams are returned."""
     first, second, counts = pairs
     graph = (
         *_neighbours(first, second, counts, len(classes)),
@@ -80,7 +136,8 @@ def _settle(pairs: Pairs, choices: Ints, classes: Ints, rounds: Sequence[Ints]) 
     bigrams = pairs.by_class(classes)
     for words in rounds:
         if not _exchange(words, choices, classes, bigrams, _X_LOG_X, *graph) and words is rounds[-1]:
-            return
+            break
+    return bigrams
 
 
 def _quotas(kinds: Ints, sizes: Ints, n_classes: int) -> Ints:

@@ -7,11 +7,11 @@ from functools import partial, reduce
 import numpy as np
 
 from colligate.base.arrays import Floats, Ints, offsets_of, shards
-from colligate.base.progress import log, track
+from colligate.base.progress import log, task
 from colligate.base.spool import piece
-from colligate.base.threads import Jobs, map_shards, spread
+from colligate.base.threads import Jobs, spread
 from colligate.corpus.corpus import Corpus
-from colligate.lexicon.exchange import Pairs, cluster, count_pairs
+from colligate.lexicon.exchange import Pairs, cluster, coarsen, count_pairs
 from colligate.lexicon.lexicon import RARE, Lexicon
 
 _MOST_TOKENS, _WANTED_SENTENCES = 25_000_000, 3
@@ -19,9 +19,9 @@ _SHARD_TOKENS = 1 << 21
 
 
 def learn_lexicon(corpus: Corpus, jobs: Jobs) -> Lexicon:
-    """More text supports more classes: from 8 coarse and 24 fine ones up to 24 and 256."""
+    """More text supports more classes: from 8 coarse and 24 fine ones up to 22 and 256."""
     fine = min(max(math.isqrt(len(corpus.tokens)) // 4, 24), 256)
-    coarse = min(max(fine // 4, 8), 24)
+    coarse = min(max(fine // 4, 8), 22)
     totals = word_totals(corpus)
     words = [
         "",
@@ -31,14 +31,13 @@ def learn_lexicon(corpus: Corpus, jobs: Jobs) -> Lexicon:
     counts[RARE] = len(corpus.tokens) - counts.sum()
     unclassed = Lexicon(words, counts, np.zeros((len(words), 2), np.int32), orthography=corpus.orthography)
 
-    # Among the fine classes the rare words keep to themselves, since they would swamp any other.
-    kinds = kinds_of(unclassed)
-    pairs, plans = (
-        word_pairs(corpus, unclassed, counts, jobs),
-        [(kinds, coarse), (np.append(3, kinds[1:]), fine)],
-    )
-    levels = map_shards(lambda plan: cluster(pairs, *plan), plans, jobs)
-    coarse_classes, fine_classes = track(levels, "Learning word classes", 2)
+    # The rare words keep to themselves, since they would swamp any other class.
+    kinds, pairs = np.append(3, kinds_of(unclassed)[1:]), word_pairs(corpus, unclassed, counts, jobs)
+    with task("Learning word classes", 2) as advance:
+        fine_classes = cluster(pairs, kinds, fine)
+        advance()
+        coarse_classes = coarsen(pairs, kinds, fine_classes, coarse)
+        advance()
     classes = np.stack([coarse_classes, fine_classes + coarse_classes.max() + 1], axis=1)
     return Lexicon(words, counts, classes, orthography=corpus.orthography)
 

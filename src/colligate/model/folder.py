@@ -20,7 +20,7 @@ from colligate.base.files import replacing, writing
 from colligate.base.folders import FolderKind
 from colligate.base.parts import Part
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 """Each version only adds to the one before, so an older model is read as it is."""
 
 _MANIFEST = "model.json"

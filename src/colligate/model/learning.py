@@ -20,7 +20,6 @@ from colligate.grammar.learner import Learner
 from colligate.grammar.tabu.learner import TabuLearner
 from colligate.grammar.tabu.record import Record
 from colligate.grammar.text import Text
-from colligate.grammar.wholeness import Parsed
 from colligate.lexicon.growing import grow_lexicon
 from colligate.lexicon.learning import learn_lexicon
 from colligate.lexicon.lexicon import Lexicon
@@ -36,7 +35,7 @@ from colligate.parsing.trees import all_constituents
 
 _FEWEST_WORDS = 1_000
 _THIN_WORDS = 20_000
-_LABELLED_TOKENS = 100_000
+_LABELLED_TOKENS, _PARSED_TOKENS = 100_000, 300_000
 
 
 def learn_model(
@@ -74,13 +73,16 @@ def learn_model(
         few = sample.sample(_LABELLED_TOKENS, rng)
         labeller = Labeller.learn(few, all_constituents(parser, few, jobs), lexicon, rng)
     if settings.grammar != "none":
-        parsed = _parsed(parser, sample, lexicon, plan, rng, jobs)
         if settings.grammar == "tabu":
             grammar, record = passes.published(
                 TabuLearner.of(Text.of(searched, lexicon), plan.tabu, settings.seed, jobs)
             )
+            few = sample.sample(_PARSED_TOKENS, rng)
+            guided = _guided(replace(passes.learner, text=Text.of(few, lexicon)), few, parser)
         else:
-            grammar = passes.default(parsed, rng)
+            guided = _guided(passes.learner, sample, parser)
+            grammar = passes.default(guided)
+        parsed = guided.text if parser else None
         constructicon = survey(grammar, searched, parsed, jobs, corpus)
 
     facts = {
@@ -101,10 +103,9 @@ def grow_model(old: Model, corpus: Corpus, plan: Plan, seed: int, jobs: Jobs) ->
         old.require_constructions(),
     )
     sample = corpus.sample(plan.sampled_tokens, rng)
-    parsed = _parsed(old.parser, sample, lexicon, plan, rng, jobs)
-    grammar = grow_grammar(
-        before, Learner(lexicon, Text.of(sample, lexicon), plan.grammar, jobs), parsed, rng
-    )
+    learner = Learner(lexicon, Text.of(sample, lexicon), plan.grammar, jobs)
+    guided = _guided(learner, sample, old.parser)
+    grammar, parsed = grow_grammar(before, guided, learner.idioms()), guided.text if old.parser else None
     after = survey(grammar, sample, parsed, jobs, corpus, dict(zip(before.ids, before.entries, strict=True)))
     kept = sum(bool(construction.id) for construction in after.grammar.constructions)
     changes = (kept, len(before.entries) - kept, len(after.entries) - kept)
@@ -114,13 +115,10 @@ def grow_model(old: Model, corpus: Corpus, plan: Plan, seed: int, jobs: Jobs) ->
     return replace(old, learning={**old.learning, **sizes, **prints}, lexicon=lexicon, constructicon=after)
 
 
-def _parsed(
-    parser: Parser | None, sample: Corpus, lexicon: Lexicon, plan: Plan, rng: np.random.Generator, jobs: Jobs
-) -> Parsed | None:
-    if parser is None:
-        return None
-    few = sample.sample(plan.parsed_tokens, rng)
-    return Parsed(Text.of(few, lexicon), Spans(*all_constituents(parser, few, jobs)[:2]))
+def _guided(learner: Learner, corpus: Corpus, parser: Parser | None) -> Learner:
+    return learner.guided(
+        corpus.punctuation, all_constituents(parser, corpus, learner.jobs) if parser else None
+    )
 
 
 def _sizes(corpus: Corpus) -> dict[str, int]:
@@ -142,12 +140,10 @@ class _Passes:
         found = find_constructs(self.idioms, self.learner.text, True, self.learner.jobs)
         return Spans.joined((part.starts, part.ends) for part in found)
 
-    def default(self, parsed: Parsed | None, rng: np.random.Generator) -> Grammar:
-        second = partial(self.learner.phrase_rules, self.idioms, parsed, rng)
-        third = partial(
-            self.learner.constructions,
-            self.stages.run("phrase rules", second, saving.grammar_to_part, self._restore),
-        )
+    def default(self, guided: Learner) -> Grammar:
+        second = partial(guided.phrase_rules, self.idioms)
+        rules = self.stages.run("phrase rules", second, saving.grammar_to_part, self._restore)
+        third = partial(guided.constructions, rules)
         return self.stages.run("constructions", third, saving.grammar_to_part, self._restore)
 
     def published(self, learner: TabuLearner) -> tuple[Grammar, Record]:

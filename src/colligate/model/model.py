@@ -29,7 +29,7 @@ from colligate.grammar.construction import LEVELS
 from colligate.grammar.grammar import Grammar
 from colligate.grammar.network import Network
 from colligate.grammar.query import read_constructions
-from colligate.grammar.tables import association_table, construct_tables, construction_table
+from colligate.grammar.tables import association_table, construct_tables, construction_table, slot_table
 from colligate.grammar.tabu.record import Record
 from colligate.grammar.text import Text
 from colligate.lexicon.lexicon import RARE, Lexicon
@@ -148,7 +148,7 @@ class Model:
     def match(
         self, texts: Texts, *, best: bool = False, jobs: int | None = None, **reading: Unpack[ReadingOptions]
     ) -> Table:
-        """Every construct, or with `best` only those that each sentence's cheapest analysis is cut into."""
+        """Every construct, or with `best` only those of each sentence's cheapest analysis, as they nest."""
         from pandas import concat
 
         return concat(self.iter_match(texts, best=best, jobs=jobs, **reading), ignore_index=True)
@@ -175,6 +175,11 @@ class Model:
     def construction(self, id: str) -> Card:
         """One construction, which draws itself in a notebook."""
         return self.require_constructions().card(id)
+
+    def slots(self, id: str) -> Table:
+        """Each filler's `share` of each open slot of one construction, and its share `elsewhere`."""
+        constructicon = self.require_constructions()
+        return slot_table(constructicon, constructicon.number(id))
 
     def features(self, texts: Texts, **options: Any) -> Table:
         """`feature_matrix` as a sparse data frame: a row a document, and a column a construction."""

@@ -18,8 +18,6 @@ class Plan:
     tagged_tokens: int
     """The most that a tagger is trained on."""
     faculty: Faculty
-    parsed_tokens: int
-    """How much is parsed to tell whole phrases from fragments."""
     grammar: GrammarSettings
     tabu: TabuSettings = TabuSettings()  # noqa: RUF009 (frozen)
     transformer_length: float = 1.0
@@ -34,7 +32,6 @@ PLANS = {
         tabu_tokens=500_000,
         tagged_tokens=100_000,
         faculty=Faculty(teachers=4, steps=1000, nonterminals=32),
-        parsed_tokens=50_000,
         grammar=GrammarSettings(candidates=8_000, rounds=2),
         transformer_length=0.2,
     ),
@@ -43,7 +40,6 @@ PLANS = {
         tabu_tokens=5_000_000,
         tagged_tokens=300_000,
         faculty=Faculty(teachers=6, steps=4000, nonterminals=64, hasty=True),
-        parsed_tokens=300_000,
         grammar=GrammarSettings(),
     ),
     "best": Plan(
@@ -51,7 +47,6 @@ PLANS = {
         tabu_tokens=30_000_000,
         tagged_tokens=1_000_000,
         faculty=Faculty(teachers=12, steps=5500, nonterminals=64),
-        parsed_tokens=1_000_000,
         grammar=GrammarSettings(candidates=30_000, rounds=5),
         transformer_length=4.0,
     ),

@@ -6,8 +6,8 @@ const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const details = byId("details").textContent.split("\n"); // each is parsed when it is opened
 const slots = data.slots.map(([kind, text, anchor, fillers]) => ({ kind, text, anchor, fillers }));
-const rows = data.rows.map(([id, level, numbers, count, documents, dp, whole, support, parents, parts, family, under, example], rank) => (
-  { id, level, slots: numbers.map((n) => slots[n]), count, documents, dp, whole, support, parents, parts, family, under, example, rank }
+const rows = data.rows.map(([id, level, numbers, glosses, count, documents, dp, whole, support, parents, parts, family, under, example], rank) => (
+  { id, level, slots: numbers.map((n, k) => ({ ...slots[n], text: glosses[k] || slots[n].text })), count, documents, dp, whole, support, parents, parts, family, under, example, rank }
 ));
 const rowOf = new Map(rows.map((row) => [row.id, row]));
 const [list, entry, search] = ["list", "entry", "search"].map(byId);

@@ -33,7 +33,7 @@ def page(model: Model, study: Study, title: str, examples: bool) -> str:
     """Without `examples`, the page holds no run of the corpus's words but the constructions themselves."""
     assert model.constructicon
     constructicon, corpus, grammar = model.constructicon, study.corpus, study.grammar
-    notation = constructicon.notation if examples else Notation(grammar, {})
+    notation = constructicon.notation if examples else Notation(grammar)
     features, sample = (
         count_features(study, constructicon.ids),
         corpus.sample(_SAMPLE_TOKENS, np.random.default_rng(1)),
@@ -69,6 +69,10 @@ def page(model: Model, study: Study, title: str, examples: bool) -> str:
             id,
             c.level,
             [slots[slot] for slot in c.slots],
+            [
+                text * (text != notation.slot(slot))
+                for slot, text in zip(c.slots, notation.slots(c), strict=True)
+            ],
             *measured,
             entry.whole,
             entry.support,

@@ -10,7 +10,7 @@ from colligate.base.arrays import Floats, Ints
 from colligate.base.progress import log
 from colligate.base.threads import Jobs
 from colligate.grammar.association import counter, measures
-from colligate.grammar.construction import MOST_SLOTS
+from colligate.grammar.construction import MOST_GROWN_SLOTS
 from colligate.grammar.grammar import Grammar
 from colligate.grammar.growth import Grown, Growth
 from colligate.grammar.labels import WORD
@@ -42,7 +42,7 @@ class Fold:
     grammar: Grammar
     """What the earlier passes found."""
     sequences: Ints
-    """(candidates, MOST_SLOTS): indices into its alphabet, padded with -1."""
+    """(candidates, MOST_GROWN_SLOTS): indices into its alphabet, padded with -1."""
     values: Floats
     """(candidates, measures)"""
     nats: list[float]
@@ -63,7 +63,9 @@ class Fold:
         growth = Growth.of(grammar, text, allowed, jobs)
         sequences, counts = _joined(growth.map(_counted, floor(step.threshold), jobs))
         pairs, longer = _joined(growth.map(_counted, 1, jobs, longest=2)), sequences[:, 2] >= 0
-        units = np.pad(np.flatnonzero(allowed)[:, None], ((0, 0), (0, MOST_SLOTS - 1)), constant_values=-1)
+        units = np.pad(
+            np.flatnonzero(allowed)[:, None], ((0, 0), (0, MOST_GROWN_SLOTS - 1)), constant_values=-1
+        )
         # A part that is too rare to be listed is rarer than its whole, and ΔP then takes no account of it.
         known = _joined([(units, unit_counts[allowed]), pairs, (sequences[longer], counts[longer])])
         return cls(

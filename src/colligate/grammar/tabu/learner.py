@@ -8,7 +8,7 @@ import numpy as np
 from colligate.base.arrays import Ints
 from colligate.base.progress import log, task
 from colligate.base.threads import Jobs, map_shards
-from colligate.grammar.analysis import CHEAPEST
+from colligate.grammar.analysis import CHEAPEST, Weights
 from colligate.grammar.construction import Construction
 from colligate.grammar.grammar import Grammar
 from colligate.grammar.tabu import fillers
@@ -129,5 +129,8 @@ class TabuLearner:
         uses = np.full(grammar.counts.constructions.shape, _FIRST_USES * len(self.text.words))
         grammar = replace(grammar, counts=grammar.counts._replace(constructions=uses))
         for sharpness in _FITTING:
-            grammar = replace(grammar, counts=grammar.expect(self.text, self.jobs, sharpness).counts)
+            grammar = replace(
+                grammar,
+                counts=grammar.expect(self.text, self.jobs, Weights.of(grammar.code, sharpness)).counts,
+            )
         return grammar
