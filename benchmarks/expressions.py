@@ -18,7 +18,9 @@ _STRONG, _WEAK = 10, 15  # columns of CoNLL-U-Lex
 def blocks(path: Path) -> list[list[list[str]]]:
     """The cells of each word of each sentence, in a packed file of CoNLL-U or its like."""
     sentences = lzma.decompress(path.read_bytes()).decode().strip().split("\n\n")
-    return [[cells for line in s.split("\n") if (cells := line.split("\t"))[0].isdecimal()] for s in sentences]
+    return [
+        [cells for line in s.split("\n") if (cells := line.split("\t"))[0].isdecimal()] for s in sentences
+    ]
 
 
 class Expressions:
@@ -65,7 +67,11 @@ def core_phrases(corpus: colligate.Corpus) -> list[Expression]:
 
 def gensims(sentences: Sequence[Sequence[str]], scoring: str, connectors: bool) -> list[Expression]:
     """The best first. A second pass joins the phrases of the first, as gensim's manual advises."""
-    options = {"scoring": scoring, "delimiter": " ", "connector_words": ENGLISH_CONNECTOR_WORDS if connectors else ()}
+    options = {
+        "scoring": scoring,
+        "delimiter": " ",
+        "connector_words": ENGLISH_CONNECTOR_WORDS if connectors else (),
+    }
     usual, least = (10, 1e-3) if scoring == "default" else (0.5, 0)
     first = Phrases(sentences, threshold=usual, **options)
     scores = Phrases(first[sentences], threshold=least, **options).export_phrases()

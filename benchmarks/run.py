@@ -1,23 +1,21 @@
-"""Print the figures in docs/benchmarks.md. Run it on an otherwise idle Linux or macOS machine.
+"""Print the times in docs/benchmarks.md. Run it on an otherwise idle Linux or macOS machine.
 
-python benchmarks/run.py [--only NAME ...]
+python benchmarks/run.py
 """
 
-import argparse
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 import colligate
-from colligate.base.arrays import rows_of
 from colligate.corpus.corpus import Corpus
 from colligate.grammar.constructs import find_constructs
 from colligate.grammar.text import Text
@@ -86,25 +84,6 @@ class Benchmark:
         # This also compiles every kernel, which happens once after installing and is timed nowhere.
         colligate.learn(self.small, tokenized=True, effort="quick").match("The state of the union.")
 
-    def grammar(self) -> None:
-        held_out = rows_of(self.addresses.document_offsets) % 10 == 9
-        rng, sentences = np.random.default_rng(1), rows_of(self.addresses.sentence_offsets)
-        within = self.addresses.tokens[np.lexsort((rng.random(len(sentences)), sentences))]
-        texts = {
-            "the addresses": self.addresses,
-            "words shuffled over the corpus": self.addresses.shuffled(1),
-            "words shuffled within sentences": replace(self.addresses, tokens=within),
-        }
-        for name, corpus in texts.items():
-            model = colligate.learn(corpus.select(np.flatnonzero(~held_out)))
-            rows = model.evaluate(corpus.select(np.flatnonzero(held_out))).set_index("code")
-            bits, saving, count = rows["bits_per_token"], rows["saving"], len(model.constructions())
-            report(
-                f"Held-out saving, {name}",
-                f"{saving['grammar']:.2%} ({bits['unigram']:.2f} to {bits['grammar']:.2f} bits a token; "
-                f"{count:,} constructions; control {saving['shuffled']:.1%})",
-            )
-
     def speed(self) -> None:
         folder = self.scratch / "demo"
         demo = command("demo", "-o", folder)
@@ -134,17 +113,14 @@ class Benchmark:
     def _matching_speed(self, model: colligate.Model, folder: Path) -> None:
         assert model.constructicon
         whole, words = model.constructicon.grammar, np.count_nonzero(~self.addresses.punctuation)
-        busiest = np.argsort([-entry.matches for entry in model.constructicon.entries], kind="stable")[:5000]
 
-        def match() -> int:
+        def match(best: bool) -> int:
             text = Text.of(self.addresses, whole.lexicon)
-            return sum(len(part.starts) for part in find_constructs(whole.select(busiest), text, False, 1))
+            return sum(len(part.starts) for part in find_constructs(whole, text, best, 1))
 
-        rate = words / median_seconds(match) / 1e6
-        report(
-            "Matching the 5,000 busiest constructions, one thread",
-            f"{rate:.1f}M words/s ({match():,} constructs)",
-        )
+        for best, name in ((False, "every construct"), (True, "the cheapest analyses")):
+            rate = words / median_seconds(lambda best=best: match(best)) / 1e6
+            report(f"The matcher, one thread, {name}", f"{rate:.2f}M words/s ({match(best):,} constructs)")
         rate = words / median_seconds(lambda: model.match(self.addresses, jobs=1), 1) / 1e6
         report(f"`model.match`, all {len(whole.constructions):,}, to a data frame", f"{rate:.2f}M words/s")
         text = write_tokens(self.addresses, self.scratch / "addresses.txt")
@@ -155,15 +131,10 @@ class Benchmark:
 
 
 def main() -> None:
-    names = ("grammar", "speed")
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("--only", nargs="+", choices=names, default=names)
-    chosen = options.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         benchmark = Benchmark(Path(scratch))
         print("| Measure | Figure |\n|---|---|")
-        for name in chosen.only:
-            getattr(benchmark, name)()
+        benchmark.speed()
 
 
 if __name__ == "__main__":

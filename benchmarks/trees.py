@@ -42,16 +42,20 @@ def word_spans(tree: colligate.Tree, tags: Sequence[str]) -> list[tuple[int, int
     return [(before[start], before[end]) for start, end, _ in tree.constituents]
 
 
+def all_trees(path: Path) -> list[colligate.Tree]:
+    (source,) = (source for file in find_files(path) for source in unpack(file))
+    return [tree for _, tree in read_trees(source.text(Reading().encoding), source.name)]
+
+
 @cache
 def gold_trees(path: Path) -> list[colligate.Tree]:
     """Those of up to 100 tokens that have a span to score."""
-    (source,) = (source for file in find_files(path) for source in unpack(file))
 
     def counts(tree: colligate.Tree) -> bool:
         n = sum(tag != "PUNCT" for tag in tree.tags)
         return len(tree.words) <= 100 and any(1 < j - i < n for i, j in word_spans(tree, tree.tags))
 
-    return [tree for _, tree in read_trees(source.text(Reading().encoding), source.name) if counts(tree)]
+    return list(filter(counts, all_trees(path)))
 
 
 def parse(model: colligate.Model, gold: Sequence[colligate.Tree]) -> list[colligate.Tree]:

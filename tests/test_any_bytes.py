@@ -97,7 +97,11 @@ def test_the_model_loader_with_checksums_made_to_fit(parts, model_folder, tmp_pa
     facts, parts = copy.deepcopy(parts) if seed % 2 else read_folder(model_folder)
     part = parts[rng.choice(list(parts))]
     if rng.random() < 0.3:
-        array = part.arrays[rng.choice([name for name, array in part.arrays.items() if array.size])].reshape(-1).view(np.uint8)
+        array = (
+            part.arrays[rng.choice([name for name, array in part.arrays.items() if array.size])]
+            .reshape(-1)
+            .view(np.uint8)
+        )
         array[rng.randrange(len(array))] = rng.randrange(256)
     else:
         node, key = part.data, rng.choice(list(part.data))

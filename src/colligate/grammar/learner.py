@@ -49,7 +49,7 @@ class GrammarSettings:
     min_count: int = 4
     min_ratio: float = 1.2
     """How many times likelier than elsewhere a slot must be after the slots before it."""
-    min_cohesion: float = 0.5
+    min_cohesion: float = 0.4
     """The normalised pointwise mutual information that an idiom needs across each of its gaps."""
     min_wholeness: float = 0.25
     """The share of its constructs that must be constituents, for a construction to fill slots."""

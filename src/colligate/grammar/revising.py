@@ -82,9 +82,7 @@ class _Revision:
         hopeful = (wider for wider in cases if worth[wider] >= _FEWEST_CASES and wider not in self._too_wide)
         for wider in sorted(hopeful, key=lambda path: (-worth[path], len(path))):
             left = [path for path in cases[wider] if path in self._open]
-            if len(left) < _FEWEST_CASES:  # an idiom gives way only to a pattern that several share
-                left = [path for path in left if wider in self._uses and path not in self._idioms]
-            if left and self._fits(wider):
+            if len(left) >= (1 if wider in self._uses else _FEWEST_CASES) and self._fits(wider):
                 for path in left:
                     self._hand_over(path, wider)
 

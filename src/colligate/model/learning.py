@@ -1,7 +1,7 @@
 """The stages of learning: word classes, tags and domains, idioms and phrases, the parser, the grammar."""
 
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from colligate.grammar.constructicon import survey
 from colligate.grammar.constructs import find_constructs
 from colligate.grammar.grammar import Grammar
 from colligate.grammar.growing import grow_grammar
-from colligate.grammar.learner import Learner
+from colligate.grammar.learner import GrammarSettings, Learner
 from colligate.grammar.tabu.learner import TabuLearner
 from colligate.grammar.tabu.record import Record
 from colligate.grammar.text import Text
@@ -35,6 +35,7 @@ from colligate.parsing.trees import all_constituents
 
 _FEWEST_WORDS = 1_000
 _THIN_WORDS = 20_000
+_FIRM_COHESION = 0.5
 _LABELLED_TOKENS, _PARSED_TOKENS = 100_000, 300_000
 
 
@@ -132,16 +133,18 @@ class _Passes:
     learner: Learner
     stages: Stages
 
-    @cached_property
-    def idioms(self) -> Grammar:
-        return self.stages.run("idioms", self.learner.idioms, saving.grammar_to_part, self._restore)
+    def idioms(self, settings: GrammarSettings) -> Grammar:
+        learn = replace(self.learner, settings=settings).idioms
+        return self.stages.run("idioms", learn, saving.grammar_to_part, self._restore, settings)
 
     def idiom_uses(self) -> Spans:
-        found = find_constructs(self.idioms, self.learner.text, True, self.learner.jobs)
+        """Only the firmest idioms are evidence for a parser."""
+        idioms = self.idioms(replace(self.learner.settings, min_cohesion=_FIRM_COHESION))
+        found = find_constructs(idioms, self.learner.text, True, self.learner.jobs)
         return Spans.joined((part.starts, part.ends) for part in found)
 
     def default(self, guided: Learner) -> Grammar:
-        second = partial(guided.phrase_rules, self.idioms)
+        second = partial(guided.phrase_rules, self.idioms(guided.settings))
         rules = self.stages.run("phrase rules", second, saving.grammar_to_part, self._restore)
         third = partial(guided.constructions, rules)
         return self.stages.run("constructions", third, saving.grammar_to_part, self._restore)
