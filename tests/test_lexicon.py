@@ -7,7 +7,7 @@ import pytest
 import toy
 
 import colligate
-from colligate.lexicon.exchange import cluster, count_pairs
+from colligate.lexicon.exchange import cluster, coarsen, count_pairs
 from colligate.lexicon.learning import learn_lexicon
 from colligate.lexicon.lexicon import RARE
 
@@ -51,3 +51,18 @@ def test_marks_numbers_and_rare_words_keep_to_themselves():
     for level in range(2):
         assert lexicon.members[lexicon.classes[lexicon.ids["1990"], level]] == ["1990"]
         assert set(lexicon.members[lexicon.classes[lexicon.ids["."], level]]) <= {".", ","}
+
+
+def test_coarse_classes_unite_fine_ones_that_differ_only_a_little():
+    """The nouns are of two kinds, which lean to different determiners."""
+    rng = np.random.default_rng(1)
+    kinds = rng.integers(2, size=4000)
+    determiners = np.where(rng.random(4000) < 0.7, kinds, 1 - kinds)
+    sentences = np.column_stack(
+        [determiners, 2 + 3 * kinds + rng.integers(3, size=4000), 8 + rng.integers(3, size=4000)]
+    )
+    pairs, same = count_pairs(*toy.text_of(sentences.tolist())[:2], 11), np.zeros(11, np.int64)
+    fine = cluster(pairs, same, 8)
+    coarse = coarsen(pairs, same, fine, 6)
+    assert len(set(fine[2:8])) == 2
+    assert [len(set(group)) for group in (coarse[:2], coarse[2:8], coarse[8:], coarse)] == [1, 1, 1, 3]

@@ -71,6 +71,21 @@ def test_a_model_of_format_3_still_opens():
     assert model.labels()["typical"].tolist() == expected["labels"]
 
 
+def test_a_model_of_format_4_still_opens():
+    """Its categories nest, and its slots have preferences."""
+    here = Path(__file__).parent / "models"
+    expected, model = (
+        json.loads((here / "format-4.json").read_text("utf-8")),
+        colligate.load(here / "format-4"),
+    )
+    assert model.constructions()[["id", "construction"]].to_numpy().tolist() == expected["constructions"]
+    assert (
+        model.match(expected["text"], best=True)[["id", "text", "depth"]].to_numpy().tolist()
+        == expected["best"]
+    )
+    assert model.evaluate(expected["text"])["bits_per_token"].tolist() == pytest.approx(expected["bits"])
+
+
 @pytest.mark.parametrize("backbone", ["structformer", "tree-transformer"])
 def test_a_released_transformer_still_parses_alike(backbone):
     here = Path(__file__).parent / "models"

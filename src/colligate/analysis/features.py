@@ -35,6 +35,15 @@ class Features:
     documents: Ints
     """The number of each row's document."""
 
+    def summed(self, groups: Sequence[int]) -> "Features":
+        """Each column is added to the one that `groups` names for it."""
+        kept, columns = np.unique(np.array(groups, np.int64), return_inverse=True)
+        members = coo_array(
+            (np.ones(len(groups), self.matrix.dtype), (np.arange(len(groups)), columns)),
+            (len(groups), len(kept)),
+        )
+        return replace(self, matrix=(self.matrix @ members).tocsr(), ids=[self.ids[n] for n in kept.tolist()])
+
     def relative(self) -> "Features":
         """Counts divided by tokens. An empty document's row stays zero."""
         scale = 1 / np.maximum(self.rows["tokens"].to_numpy(), 1)

@@ -160,8 +160,9 @@ def features(
     relative: Annotated[bool, Option("--relative", help="Divide by the row's tokens.")] = False,
     sample: Sample = None,
     best: Annotated[
-        bool, Option("--best", help="Only the pieces of each sentence's cheapest analysis.")
+        bool, Option("--best", help="Only the constructs of each sentence's cheapest analysis.")
     ] = False,
+    families: Annotated[bool, Option("--families", help="Sum the columns of each family.")] = False,
     jobs: Jobs = None,
     **reading: Any,
 ) -> None:
@@ -171,7 +172,9 @@ def features(
     for path in matrix_files(output):
         Destination(path, _inputs(model, corpus))
     options: dict[str, Any] = {"counts": counts, "relative": relative, "sample": sample, "best": best}
-    colligate.load(model).feature_matrix(corpus, output=output, jobs=jobs, **options, **reading)
+    colligate.load(model).feature_matrix(
+        corpus, families=families, output=output, jobs=jobs, **options, **reading
+    )
 
 
 @studies.command()

@@ -193,13 +193,15 @@ class Model:
         relative: bool = False,
         sample: int | None = None,
         best: bool = False,
+        families: bool = False,
         output: str | os.PathLike[str] | None = None,
         jobs: int | None = None,
         **reading: Unpack[ReadingOptions],
     ) -> "Features":
         """The `matrix`, with its `ids` and a table of its `rows`. The columns are the same on any corpus.
 
-        `counts` is `tokens` or `types`. With `sample`, the rows are runs of that many tokens.
+        `counts` is `tokens` or `types`. With `sample`, the rows are runs of that many tokens. With
+        `families`, a column sums a family of constructions, and has the id of its first.
         """
         from colligate.analysis.features import count_features
         from colligate.analysis.matrices import write_matrix
@@ -208,9 +210,11 @@ class Model:
         features = count_features(
             self.study(texts, jobs=jobs, **reading), constructicon.ids, counts, sample, best
         )
+        features = features.summed(Network(constructicon).families) if families else features
         features = features.relative() if relative else features
         if output is not None:
-            write_matrix(features, constructicon.written, Path(output))
+            written = dict(zip(constructicon.ids, constructicon.written, strict=True))
+            write_matrix(features, [written[id] for id in features.ids], Path(output))
         return features
 
     def compare(
