@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock
 
-.PHONY: demo test lock chromium
+.PHONY: demo test docs lock chromium
 
 demo: .venv/installed
 	@$(BIN)/colligate demo -o demo-model
@@ -13,6 +13,9 @@ test: .venv/installed-dev chromium
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest
+
+docs: .venv/installed-dev
+	$(BIN)/python docs/reference.py
 
 # The report is tested in Chromium. Where that cannot be installed, those tests say so and are skipped.
 chromium:

@@ -10,20 +10,24 @@ import pytest
 @pytest.mark.skipif(os.name == "nt", reason="the command's place in the target folder differs")
 def test_a_wheel_works_outside_the_checkout(corpus_file, tmp_path):
     def run(*arguments, **options):
-        return subprocess.run(
-            arguments, cwd=tmp_path, capture_output=True, text=True, check=True, **options
-        ).stdout
+        return subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True, check=True, **options)
 
     run(sys.executable, "-m", "build", "--no-isolation", "--outdir", "dist", Path(__file__).parents[1])
     (wheel,) = tmp_path.glob("dist/*.whl")
     run(sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target", "site", wheel)
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     home = Path(
-        run(sys.executable, "-c", "import colligate; print(colligate.__path__[0])", env=environment).strip()
+        run(
+            sys.executable, "-c", "import colligate; print(colligate.__path__[0])", env=environment
+        ).stdout.strip()
     )
     assert home == tmp_path / "site/colligate"
     assert (home / "py.typed").exists()
 
-    run("site/bin/colligate", "learn", corpus_file, "-o", "model", "--effort", "quick", env=environment)
+    for first in (True, False):
+        said = run(
+            "site/bin/colligate", "learn", corpus_file, "-o", "model", "--effort", "quick", env=environment
+        )
+        assert said.stderr.count("Compiling") == first
     tree = run("site/bin/colligate", "parse", "model", "-", input="The dog saw a gull.", env=environment)
-    assert re.match(r"\(S \(X\d \(T", tree)
+    assert re.match(r"\(S \(X\d \(T", tree.stdout)

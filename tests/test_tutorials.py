@@ -57,3 +57,8 @@ def test_a_tutorial_runs(cli, capsys, tmp_path, monkeypatch, tutorial):
     (block,) = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
     runpy.run_path(str(saved(tmp_path, "tutorial.py", block)))
     assert "Empty DataFrame" not in (printed := capsys.readouterr().out) and printed
+
+
+def test_the_reference_is_up_to_date():
+    written = runpy.run_path(str(Path(__file__).parents[1] / "docs/reference.py"))
+    assert written["PAGE"].read_text("utf-8") == written["page"](), "run `make docs`"

@@ -5,7 +5,7 @@ import sys
 
 from colligate.base.errors import InputError
 from colligate.base.progress import printable
-from colligate.cli.commands import app
+from colligate.cli.app import app
 
 
 def main() -> None:

@@ -35,7 +35,7 @@ def _optional(metavar: str, help: str) -> object:
     return Annotated[str | None, Option(metavar=metavar, help=help)]
 
 
-_READING = {
+READING = {
     "lines": (Annotated[bool, Option("--lines", help="Each line is one sentence.")], False),
     "paragraphs": (Annotated[bool, Option("--paragraphs", help="Each line is a paragraph.")], False),
     "tokenized": (
@@ -66,7 +66,7 @@ def reads(command: Callable[..., None]) -> Callable[..., None]:
     own = [p for p in signature(command).parameters.values() if p.kind != Parameter.VAR_KEYWORD]
     shared = [
         Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
-        for name, (annotation, default) in _READING.items()
+        for name, (annotation, default) in READING.items()
     ]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in own + shared}
     command.__signature__ = Signature(own + shared)  # type: ignore[attr-defined]

@@ -25,6 +25,9 @@ from colligate.cli.options import FormatName
 if TYPE_CHECKING:
     from colligate.base.columns import Columns
 
+ALL_ROWS = 1_000_000
+"""As `top`, for a table that is never cut short."""
+
 _READABLE_ROWS = 40
 _UNWRAPPED_WIDTH = 10_000
 _SUFFIXES: dict[str, FormatName | Literal["xlsx"]] = {

@@ -9,7 +9,7 @@ import colligate
 from colligate.cli.options import Corpora, Format, Jobs, ModelFolder, Output, Top, reads
 from colligate.cli.output import Destination, TableWriter
 
-studies = Typer()
+commands = Typer()
 
 Query = Annotated[
     str, Argument(metavar="QUERY", help="A pattern such as \"'give' *{0,3} 'a hand'\", or an id.")
@@ -30,7 +30,7 @@ def _inputs(*paths: Path | list[Path] | None) -> list[Path]:
     return [path for given in paths if given for path in (given if isinstance(given, list) else [given])]
 
 
-@studies.command()
+@commands.command()
 @reads
 def search(
     query: Query,
@@ -67,7 +67,7 @@ def search(
     )
 
 
-@studies.command()
+@commands.command()
 @reads
 def collexemes(
     query: Query,
@@ -121,7 +121,7 @@ def collexemes(
     writer.write([rows], [name for name in shown if name in rows])
 
 
-@studies.command()
+@commands.command()
 @reads
 def productivity(
     query: Query,
@@ -146,7 +146,7 @@ def productivity(
     )
 
 
-@studies.command()
+@commands.command()
 @reads
 def features(
     model: ModelFolder,
@@ -177,7 +177,7 @@ def features(
     )
 
 
-@studies.command()
+@commands.command()
 @reads
 def compare(
     model: ModelFolder,
@@ -233,7 +233,7 @@ def compare(
         )
 
 
-@studies.command()
+@commands.command()
 @reads
 def report(
     model: ModelFolder,

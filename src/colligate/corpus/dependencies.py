@@ -8,6 +8,8 @@ from colligate.corpus.characters import USUAL
 
 @dataclass(frozen=True, slots=True)
 class DependencyTree:
+    """A sentence with the head of each word. It prints as CoNLL-U."""
+
     words: Sequence[str]
     tags: Sequence[str]
     heads: Sequence[int]

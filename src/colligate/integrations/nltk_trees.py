@@ -7,6 +7,7 @@ from colligate.corpus.tree import Constituent, Tree
 
 
 def to_nltk(tree: Tree) -> Any:
+    """The same as an `nltk.Tree`."""
     check_extra("nltk", "to_nltk", "nltk")
     import nltk
 

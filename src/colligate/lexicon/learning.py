@@ -19,9 +19,9 @@ _SHARD_TOKENS = 1 << 21
 
 
 def learn_lexicon(corpus: Corpus, jobs: Jobs) -> Lexicon:
-    """More text supports more classes: from 8 coarse and 24 fine ones up to 22 and 256."""
+    """More text supports more classes: from 8 coarse and 24 fine ones up to 20 and 256."""
     fine = min(max(math.isqrt(len(corpus.tokens)) // 4, 24), 256)
-    coarse = min(max(fine // 4, 8), 22)
+    coarse = min(max(fine // 4, 8), 20)
     totals = word_totals(corpus)
     words = [
         "",

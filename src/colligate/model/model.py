@@ -36,7 +36,7 @@ from colligate.lexicon.lexicon import RARE, Lexicon
 from colligate.lexicon.tables import class_table, domain_table
 from colligate.lexicon.tagger import Tagger
 from colligate.model.folder import FORMAT_VERSION, MODEL, read_folder, write_folder
-from colligate.model.parsers import restore_parser
+from colligate.model.parsers import PARSERS
 from colligate.model.settings import Settings
 from colligate.parsing.labels import Labeller
 from colligate.parsing.neural.parser import TransformerParser
@@ -373,7 +373,7 @@ class Model:
             parser = (
                 None
                 if settings.parser == "none"
-                else restore_parser(settings.parser, parts["parser"], device)
+                else PARSERS[settings.parser].restore(parts["parser"], device)
             )
             labeller = Labeller.restore(parts["labels"], lexicon) if "labels" in parts else None
             constructicon = (

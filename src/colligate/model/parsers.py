@@ -1,4 +1,7 @@
-"""The parser's stage of learning: the user's choices, checked before any work, and the training."""
+"""The parser's stage of learning: the user's choices, checked before any work, and the training.
+
+A new parser is one more entry in `PARSERS`.
+"""
 
 import hashlib
 import os
@@ -6,11 +9,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from colligate.base.errors import InputError
+from colligate.base.errors import InputError, check_choice
 from colligate.base.parts import Part
 from colligate.base.processes import process_rank
 from colligate.base.threads import Jobs
@@ -53,6 +56,37 @@ class ParserChoices:
         return {"phrases": source} | hints | ({"preset": self.preset} if self.preset else {})
 
 
+class ParserKind(NamedTuple):
+    train: Callable[[Corpus, list[Spans], Plan, ParserChoices, int, Jobs], Parser]
+    """From a corpus, the phrases that each source found in it, the plan, the choices, a seed and the jobs."""
+    restore: Callable[[Part, str], Parser]
+    """From what its `part` gave, onto a device."""
+
+
+def _pcfg(
+    corpus: Corpus, found: list[Spans], plan: Plan, choices: ParserChoices, seed: int, jobs: Jobs
+) -> Parser:
+    evidence = [Evidence(spans, plan.phrase_weight) for spans in found]
+    return train_pcfg(corpus, evidence, choices.hints, plan.faculty, seed, jobs)
+
+
+def _transformer(
+    corpus: Corpus, found: list[Spans], plan: Plan, choices: ParserChoices, seed: int, jobs: Jobs
+) -> Parser:
+    from colligate.parsing.neural.training import train_transformer  # loads PyTorch
+
+    assert choices.recipe
+    return train_transformer(
+        corpus, Spans.joined(found), choices.pieces, choices.recipe, seed, choices.device, choices.checkpoints
+    )
+
+
+PARSERS = {
+    "pcfg": ParserKind(_pcfg, lambda part, _: PcfgParser.restore(part)),
+    **dict.fromkeys(BACKBONES, ParserKind(_transformer, TransformerParser.restore)),
+}
+
+
 def choose_parser(
     parser: str,
     plan: Plan,
@@ -65,6 +99,7 @@ def choose_parser(
     reading: Reading,
 ) -> ParserChoices:
     """Those of `options` that are not None overrule `config`."""
+    check_choice("parser", parser, (*PARSERS, "none"))
     given = {name: value for name, value in options.items() if value is not None}
     source = None if phrases is None else _source(phrases, reading.encoding)
     if hints is not None and parser != "pcfg":
@@ -107,29 +142,16 @@ def learn_parser(
 ) -> Parser:
     found, recipe = _find_phrases(corpus, idioms, choices, jobs), choices.recipe
 
-    def train() -> Parser:
-        if recipe is None:
-            evidence = [Evidence(spans, plan.phrase_weight) for spans in found]
-            return train_pcfg(corpus, evidence, choices.hints, plan.faculty, settings.seed, jobs)
-
-        from colligate.parsing.neural.training import train_transformer  # loads PyTorch
-
-        phrases = Spans.joined(found)
-        return train_transformer(
-            corpus, phrases, choices.pieces, recipe, settings.seed, choices.device, choices.checkpoints
-        )
-
+    kind = PARSERS[settings.parser]
+    train = partial(kind.train, corpus, found, plan, choices, settings.seed, jobs)
     stages.note([hashlib.sha256(np.array(spans).data).hexdigest() for spans in found], recipe, choices.pieces)
     if choices.hints:
         stages.note(choices.hints.corpus.fingerprint(), np.array(choices.hints.brackets).tolist())
     if recipe and process_rank() is not None:  # the other processes could not know of a finished stage
         return train()
-    restore = partial(restore_parser, settings.parser, device=choices.device)
-    return stages.run("parser", train, lambda parser: parser.part(), restore)
-
-
-def restore_parser(kind: str, part: Part, device: str) -> Parser:
-    return TransformerParser.restore(part, device) if kind in BACKBONES else PcfgParser.restore(part)
+    return stages.run(
+        "parser", train, lambda parser: parser.part(), lambda part: kind.restore(part, choices.device)
+    )
 
 
 def core_phrases(corpus: Corpus, recipe: Recipe, jobs: Jobs) -> Spans:

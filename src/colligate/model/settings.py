@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from colligate.base.errors import InputError, check_choice
 from colligate.grammar.learner import GrammarSettings
 from colligate.grammar.tabu.settings import TabuSettings
-from colligate.parsing.neural.recipe import BACKBONES
 from colligate.parsing.training import Faculty
 
 
@@ -61,7 +60,6 @@ class Settings:
     seed: int
 
     def __post_init__(self) -> None:
-        check_choice("parser", self.parser, ("pcfg", *BACKBONES, "none"))
         check_choice("grammar", self.grammar, ("mdl", "tabu", "none"))
         check_choice("effort", self.effort, PLANS)
         if not isinstance(self.seed, int) or self.seed < 0:
