@@ -71,7 +71,8 @@ def _library() -> Iterator[str]:
             yield inspect.cleandoc(found.__doc__) + "\n"
         methods = [
             (n, m)
-            for n, m in vars(found).items()
+            for kind in getattr(found, "__mro__", ())
+            for n, m in vars(kind).items()
             if inspect.isfunction(m) and m.__doc__ and not n.startswith(("_", "map_"))
         ]
         if name in _WITH_METHODS:

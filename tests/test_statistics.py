@@ -7,10 +7,11 @@ from scipy.sparse import csr_array
 
 from colligate import InputError
 from colligate.analysis import statistics
+from colligate.analysis.measures import Cells, collostruction
 
 
 def measures(*cells):
-    return {name: values[0] for name, values in statistics.collostruction(*np.array(cells)[:, None]).items()}
+    return {name: values[0] for name, values in collostruction(Cells(*np.array(cells)[:, None])).items()}
 
 
 def close(found, expected, places=3):
@@ -42,7 +43,7 @@ def test_repulsion_underflow_and_a_negative_cell():
 
 def test_fisher_and_g_squared_agree_with_scipy():
     tables = np.random.default_rng(0).integers(1, 30, (60, 4))
-    found = statistics.collostruction(*tables.T)
+    found = collostruction(Cells(*tables.T))
     for n, cells in enumerate(tables.reshape(-1, 2, 2)):
         side = "greater" if found["direction"][n] == "attracted" else "less"
         for name, alternative in (("fisher", side), ("fisher_two_tailed", "two-sided")):

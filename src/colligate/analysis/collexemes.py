@@ -10,6 +10,7 @@ from scipy.sparse import coo_array
 
 from colligate.analysis import statistics
 from colligate.analysis.hits import lookup
+from colligate.analysis.measures import Cells, collostruction
 from colligate.analysis.study import Study
 from colligate.base.arrays import Ints, ranges, rows_of, shards, span_keys
 from colligate.base.errors import InputError
@@ -133,9 +134,7 @@ class Collexemes:
             )
         )
         method = f"{kind}; by {'lemma' if self.lemmas else 'folded word'}; {_METHOD}"
-        found = table(
-            {**own, **statistics.collostruction(*cells), **spread, "method": [method] * len(cells[0])}
-        )
+        found = table({**own, **collostruction(Cells(*cells)), **spread, "method": [method] * len(cells[0])})
         return found.sort_values(["g2", "filler"], ascending=[False, True], ignore_index=True)
 
     def _dispersion(self, rows: Ints, starts: Ints, n: int) -> tuple[Any, Any, Any]:

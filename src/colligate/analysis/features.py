@@ -7,6 +7,8 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from pandas import DataFrame, Index, SparseDtype, factorize
+from pandas.arrays import SparseArray
 from scipy.sparse import coo_array, csr_array
 
 from colligate.analysis.study import Study
@@ -51,9 +53,6 @@ class Features:
 
     def frame(self) -> Table:
         """Sparse, and indexed by `doc` and any `sample`."""
-        from pandas import DataFrame, SparseDtype
-        from pandas.arrays import SparseArray
-
         columns, kind = self.matrix.tocsc(), SparseDtype(self.matrix.dtype, 0)
 
         def column(span: tuple[int, int]) -> Any:
@@ -141,12 +140,15 @@ def _rows(study: Study, sample: int | None) -> tuple[Ints, Ints, Ints]:
 def _count(finder: Finder, shard: tuple[Text, Ints | None, int, Ints, Ints]) -> tuple[int, Ints, Ints]:
     """The first row; (row, construction, count or type); and each row's unknown and covered tokens."""
     text, words, low, starts, ends = shard
-    found, n = finder.constructs(finder.matcher.lattice(text)), len(text.words)
-    rows = np.searchsorted(ends, found.starts, "right")
-    inside = (np.append(starts, n)[rows] <= found.starts) & (found.ends <= np.append(ends, 0)[rows])
-    first, last = found.starts[inside], found.ends[inside]
+    lattice, n = finder.matcher.lattice(text), len(text.words)
+    chosen, places = finder.chosen(lattice)[0], np.arange(n)
+    first, last = lattice.starts[chosen], lattice.ends[chosen]
+    rows = np.searchsorted(ends, places, "right")
+    limits = np.where(np.append(starts, n)[rows] <= places, np.append(ends, 0)[rows], 0)
+    inside = last <= limits[first]
+    chosen, first, last = chosen[inside], first[inside], last[inside]
     third = np.ones(len(first), np.int64) if words is None else span_keys(words, first, last).view(np.int64)
-    cells = np.column_stack([rows[inside] + low, found.constructions[inside], third])
+    cells = np.column_stack([rows[first] + low, lattice.constructions[chosen], third])
     covered = np.cumsum(np.bincount(first, minlength=n + 1) - np.bincount(last, minlength=n + 1))[:-1] > 0
     sums = [offsets_of(mask) for mask in (text.words == RARE, covered)]
     tally = np.column_stack([total[np.clip(ends, 0, n)] - total[np.clip(starts, 0, n)] for total in sums])
@@ -156,12 +158,12 @@ def _count(finder: Finder, shard: tuple[Text, Ints | None, int, Ints, Ints]) -> 
 def _merged(cells: Ints, counts: str) -> Ints:
     """Counts are summed, and types are each kept once."""
     if counts == "tokens":
-        keys, same = np.unique(cells[:, 0] << 32 | cells[:, 1], return_inverse=True)
+        same, keys = factorize(cells[:, 0] << 32 | cells[:, 1])
         return np.column_stack(
             [keys >> 32, keys & 0xFFFFFFFF, np.bincount(same, cells[:, 2]).astype(np.int64)]
         )
     hashes = scrambled((cells[:, 0] << 32 | cells[:, 1]).view(np.uint64)) + cells[:, 2].view(np.uint64)
-    return cells[np.unique(hashes, return_index=True)[1]]
+    return cells[~Index(hashes).duplicated()]
 
 
 def _totals(cells: Ints, counts: str) -> Ints:

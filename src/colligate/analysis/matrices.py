@@ -8,7 +8,7 @@ import numpy as np
 
 from colligate.analysis.features import Features
 from colligate.base.columns import Strings, columns_of, delimited, header
-from colligate.base.errors import check_choice, check_extra
+from colligate.base.errors import check_choice
 from colligate.base.files import replacing
 from colligate.base.tables import table
 from colligate.corpus.joining import unique_names
@@ -20,8 +20,6 @@ def matrix_files(path: Path) -> list[Path]:
     """What is written for this name. A Matrix Market file has no names, so two tables go beside it."""
     suffix = path.suffix.lower()
     check_choice(f"the format of {path}", suffix, (".csv", ".tsv", ".parquet", ".mtx"))
-    if suffix == ".parquet":
-        check_extra("parquet", "Parquet", "pyarrow")
     return [path, *(path.with_suffix(f".{name}.csv") for name in ("rows", "columns") if suffix == ".mtx")]
 
 

@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Unpack
 from colligate.base.errors import InputError
 from colligate.base.processes import process_rank
 from colligate.base.progress import log
-from colligate.base.tables import Table, table
+from colligate.base.tables import Table
 from colligate.base.threads import thread_count
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.index import INDEX, write_index
 from colligate.corpus.options import Reading, ReadingOptions
 from colligate.corpus.reading import Texts, read_corpus
-from colligate.corpus.tables import character_table, document_table
+from colligate.corpus.tables import character_table, document_table, sentence_table
 from colligate.phrases.core import CorePhrases
 from colligate.phrases.tagger import PhraseTagger
 
@@ -60,8 +60,7 @@ def characters(texts: Texts, **reading: Unpack[ReadingOptions]) -> Table:
 
 def tokens(texts: Texts, **reading: Unpack[ReadingOptions]) -> Table:
     """A row for each sentence: its `doc`, and its `tokens` as a list."""
-    corpus = read(texts, **reading)
-    return table({"doc": corpus.sentence_documents(), "tokens": list(corpus.sentences())})
+    return sentence_table(read(texts, **reading))
 
 
 def find_phrases(

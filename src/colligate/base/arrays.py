@@ -25,7 +25,9 @@ def rows_of(offsets: Ints) -> Ints:
 def ranges(starts: Ints, ends: Ints) -> Ints:
     """All the ranges `[starts[r], ends[r])`, one after another."""
     offsets = offsets_of(ends - starts)
-    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], ends - starts)
+    found = np.repeat(starts - offsets[:-1], ends - starts)
+    found += np.arange(len(found))
+    return found
 
 
 def shards(offsets: Ints, size: int) -> Iterator[tuple[int, int]]:

@@ -6,8 +6,8 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from colligate.base.arrays import Bools, Ints, offsets_of, ranges
-from colligate.base.kernels import kernel
+from colligate.base.arrays import Bools, Ints, offsets_of
+from colligate.base.kernels import inlined, kernel
 from colligate.base.tables import Table, table
 
 _QUOTE, _APOSTROPHE, _LINE_FEED, _RETURN, _MINUS, _ZERO = b"\"'\n\r-0"
@@ -41,26 +41,34 @@ Columns: TypeAlias = Mapping[str, Ints | Strings]
 
 
 def frame(columns: Columns) -> Table:
+    """Strings stay as they lie, since pandas holds its own in the same way."""
+    import pyarrow as pa
+    from pandas import array
+
     def values(column: Ints | Strings) -> object:
         if not isinstance(column, Strings):
             return column
-        if column.picks is None:
-            return column.decoded()
-        used, picks = np.unique(column.picks, return_inverse=True)
-        starts, ends = column.offsets[used], column.offsets[used + 1]
-        return np.array(
-            Strings(column.pool[ranges(starts, ends)], offsets_of(ends - starts)).decoded(), object
-        )[picks]
+        pool, offsets = pa.py_buffer(column.pool), pa.py_buffer(column.offsets)
+        strings = pa.LargeStringArray.from_buffers(len(column.offsets) - 1, offsets, pool)
+        return array(strings if column.picks is None else strings.take(column.picks), "str")
 
     return table({name: values(column) for name, column in columns.items()})
 
 
 def columns_of(rows: Table) -> Columns:
     """A missing value is empty."""
+    import pyarrow as pa
 
     def column(name: str) -> Ints | Strings:
         if isinstance(dtype := rows[name].dtype, np.dtype) and dtype.kind == "i":
             return rows[name].to_numpy()
+        if dtype == "str":
+            strings = pa.chunked_array(rows[name].fillna(""), pa.large_string()).combine_chunks()
+            _, offsets, pool = strings.buffers()
+            return Strings(
+                np.frombuffer(pool, np.uint8),
+                np.frombuffer(offsets, np.int64)[strings.offset :][: len(rows) + 1],
+            )
         cells = zip(rows[name].tolist(), rows[name].isna().tolist(), strict=True)
         return Strings.of(["" if missing else str(cell) for cell, missing in cells], dtype.kind in "fiu")
 
@@ -119,18 +127,23 @@ def _delimited(pool: Ints, spans: Ints, guarded: Bools, delimiter: int) -> Ints:
                     at -= one
                     out[at], number = _ZERO + number % np.uint64(10), number // np.uint64(10)
             else:
-                quoted = False
-                for i in range(np.uint64(start), np.uint64(end)):
-                    quoted |= special[pool[i]]
-                if quoted:
-                    out[n], n = _QUOTE, n + one
-                if guarded[column] and end > start and risky[pool[start]]:
-                    out[n], n = _APOSTROPHE, n + one
+                begun, quoted = n, False
                 for i in range(np.uint64(start), np.uint64(end)):
                     out[n], n = pool[i], n + one
-                    if quoted and pool[i] == _QUOTE:
-                        out[n], n = _QUOTE, n + one
-                if quoted:
-                    out[n], n = _QUOTE, n + one
+                    quoted |= special[pool[i]]
+                if quoted or (guarded[column] and end > start and risky[pool[start]]):
+                    n = _escape(pool[start:end], quoted, guarded[column] and risky[pool[start]], out, begun)
             out[n], n = delimiter if column + 1 < len(spans) else _LINE_FEED, n + one
     return out[: np.int64(n)]
+
+
+@inlined
+def _escape(cell: Ints, quoted: bool, guarded: bool, out: Ints, n: np.uint64) -> np.uint64:
+    """Write the cell from `n` on, and return where it ends. A mark that is not wanted is written over."""
+    out[n], n = _QUOTE, n + np.uint64(quoted)
+    out[n], n = _APOSTROPHE, n + np.uint64(guarded)
+    for byte in cell:
+        out[n], n = byte, n + np.uint64(1)
+        out[n], n = _QUOTE, n + np.uint64(byte == _QUOTE)
+    out[n] = _QUOTE
+    return n + np.uint64(quoted)

@@ -109,8 +109,10 @@ def tag(
     model: ModelFolder, corpus: Corpora, output: Output = None, jobs: Jobs = None, **reading: Any
 ) -> None:
     """Show the tags that a model gives: a line of JSON for each sentence."""
-    writer = TableWriter.to(output, "jsonl", None, [model, *corpus])
-    writer.write([colligate.load(model).tag(corpus, jobs=jobs, **reading)])
+    from colligate.corpus.tables import sentence_lines
+
+    destination = Destination(output, [model, *corpus])
+    destination.write(sentence_lines(colligate.load(model).tagged(corpus, jobs=jobs, **reading), tagged=True))
 
 
 @commands.command()

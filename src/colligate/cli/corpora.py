@@ -1,6 +1,5 @@
 """The commands that show a corpus, and need no model."""
 
-import json
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -28,14 +27,9 @@ def tokens(
     **reading: Any,
 ) -> None:
     """Show how text is read: a line of JSON for each sentence."""
-    destination = Destination(output, corpus)
-    text = colligate.read(corpus, **reading)
-    rows = (
-        row for part in text.parts() for row in zip(part.sentence_documents(), part.sentences(), strict=True)
-    )
-    destination.write_lines(
-        json.dumps({"doc": doc, "tokens": words}, ensure_ascii=False) for doc, words in rows
-    )
+    from colligate.corpus.tables import sentence_lines
+
+    Destination(output, corpus).write(sentence_lines(colligate.read(corpus, **reading)))
 
 
 @commands.command()

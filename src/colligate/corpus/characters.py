@@ -80,13 +80,13 @@ class Orthography:
 
     def fold(self, form: str) -> str:
         """The word that a token stands for. The shape of an apostrophe does not count, nor as a rule case."""
-        word = PENN_BRACKETS.get(form.upper(), form).replace("’", "'")
+        word = (PENN_BRACKETS.get(form.upper(), form) if "-" in form else form).replace("’", "'")
         if self.case == "turkish":
             word = word.replace("I", "ı").replace("İ", "i")
         return word if self.case == "keep" else word.lower()  # not `casefold`, which would respell ß and ſ
 
     def is_punctuation(self, form: str) -> bool:
-        return all(map(self.is_mark, self.fold(form)))
+        return not form.isalnum() and all(map(self.is_mark, self.fold(form)))
 
     def is_mark(self, character: str) -> bool:
         return is_mark(character) and character not in self.letters

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from colligate.base.arrays import Ints
+from colligate.base.hashing import mixed
 from colligate.base.kernels import kernel
 
 _SPACE, _LINE_FEED = b" \n"
@@ -42,8 +43,7 @@ def _number(codes: Ints, room: int) -> tuple[int, Ints, Ints, Ints]:
     for end in range(len(codes)):
         code = codes[end]
         if code != _SPACE and code != _LINE_FEED:
-            key = (key + code + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
-            key ^= key >> np.uint64(29)
+            key = mixed(key, code)
             continue
         row, length = np.int64(key >> np.uint64(32)) & (room - 1), end - start
         while table[row] >= 0:

@@ -122,9 +122,10 @@ def _tokens_of_chunks(
     segments: Sequence[str], chunk_starts: Ints
 ) -> tuple[list[str], Ints, Ints, Ints, Ints]:
     """The forms, and ragged rows of each chunk's tokens: their form, their start in it and their length."""
-    form_ids = numbering()
-    form_of = {s: form_ids[form] if (form := visible(s)) else -1 for s in dict.fromkeys(segments)}
-    ids, lengths = (np.fromiter(map(of, segments), np.int32, len(segments)) for of in (form_of.get, len))
+    form_ids, distinct = numbering(), numbering()
+    numbers = np.fromiter(map(distinct.__getitem__, segments), np.int32, len(segments))
+    ids = np.array([form_ids[form] if form else -1 for form in map(visible, distinct)], np.int32)[numbers]
+    lengths = np.fromiter(map(len, distinct), np.int32, len(distinct))[numbers]
     kept = np.flatnonzero(ids >= 0)
     starts = offsets_of(lengths)[kept]
     firsts = np.searchsorted(starts, chunk_starts)

@@ -9,7 +9,7 @@ from colligate.corpus.corpus import Corpus
 
 BETWEEN = " | "
 _BETWEEN = np.frombuffer(BETWEEN.encode(), np.uint8)
-_SPACE = ord(" ")
+_SPACE, _ONE = ord(" "), np.uint64(1)
 
 
 class Speller:
@@ -40,22 +40,22 @@ def _spell(
 ) -> tuple[Ints, Ints]:
     size = 0
     for span in range(len(starts)):
-        for position in range(starts[span], part_ends[part_offsets[span + 1] - 1]):
-            size += form_offsets[tokens[position] + 1] - form_offsets[tokens[position]] + len(_BETWEEN)
-    out, offsets, n = np.empty(size, np.uint8), np.zeros(len(starts) + 1, np.int64), 0
+        for position in range(np.uint64(starts[span]), np.uint64(part_ends[part_offsets[span + 1] - 1])):
+            form = np.uint64(tokens[position])  # unsigned, so that no index is checked
+            size += form_offsets[form + _ONE] - form_offsets[form] + len(_BETWEEN)
+    out, offsets, n = np.empty(size, np.uint8), np.zeros(len(starts) + 1, np.int64), np.uint64(0)
     for span in range(len(starts)):
-        part = part_offsets[span]
-        for position in range(starts[span], part_ends[part_offsets[span + 1] - 1]):
-            if position == part_ends[part]:
-                part += 1
+        first = np.uint64(starts[span])
+        for part in range(part_offsets[span], part_offsets[span + 1]):
+            if part > part_offsets[span]:
                 for byte in _BETWEEN:
-                    out[n] = byte
-                    n += 1
-            elif position > starts[span] and char_starts[position] != char_ends[position - 1]:
+                    out[n], n = byte, n + _ONE
+            for position in range(first, np.uint64(part_ends[part])):
                 out[n] = _SPACE
-                n += 1
-            for i in range(form_offsets[tokens[position]], form_offsets[tokens[position] + 1]):
-                out[n] = pool[i]
-                n += 1
+                n += np.uint64(position > first and char_starts[position] != char_ends[position - _ONE])
+                form = np.uint64(tokens[position])
+                for i in range(np.uint64(form_offsets[form]), np.uint64(form_offsets[form + _ONE])):
+                    out[n], n = pool[i], n + _ONE
+            first = np.uint64(part_ends[part])
         offsets[span + 1] = n
-    return out[:n], offsets
+    return out[: np.int64(n)], offsets

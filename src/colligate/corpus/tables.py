@@ -1,15 +1,21 @@
-"""A corpus's documents and characters as tables."""
+"""A corpus's documents, sentences and characters as tables."""
 
+import json
 import unicodedata
 from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from colligate.base.arrays import Ints
+from colligate.base.arrays import Ints, shards
+from colligate.base.spool import piece
 from colligate.base.tables import Table, table
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.joining import unique_names
+
+_SHARD_TOKENS = 1 << 16
 
 
 def metadata_columns(corpus: Corpus, documents: Ints | slice = slice(None)) -> dict[str, Any]:
@@ -33,6 +39,40 @@ def document_table(corpus: Corpus) -> Table:
     }
     metadata = metadata_columns(corpus)
     return table(dict(zip(unique_names([*own, *metadata]), [*own.values(), *metadata.values()], strict=True)))
+
+
+def sentence_table(corpus: Corpus, tagged: bool = False) -> Table:
+    def lists(values: Sequence[str], ids: Ints) -> list[list[str]]:
+        flat = np.array(values, object)[ids].tolist()
+        return [flat[start:end] for start, end in pairwise(corpus.sentence_offsets.tolist())]
+
+    columns = {name: lists(*column) for name, column in _listed(corpus, tagged).items()}
+    return table({"doc": corpus.sentence_documents(), **columns})
+
+
+def sentence_lines(corpus: Corpus, tagged: bool = False) -> Iterator[bytes]:
+    """The same as JSON Lines, many at a time. Each distinct string is quoted once."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    def quoted(values: Sequence[str]) -> Any:
+        return pa.array(map(json.JSONEncoder(ensure_ascii=False).encode, values), pa.string())
+
+    names = quoted(corpus.documents)
+    columns = {name: (quoted(values), ids) for name, (values, ids) in _listed(corpus, tagged).items()}
+    for first, last in shards(corpus.sentence_offsets, _SHARD_TOKENS):
+        offsets = corpus.sentence_offsets[first : last + 1]
+        cells = ['{"doc": ', names.take(corpus.document_of(np.arange(first, last)))]
+        for name, (values, ids) in columns.items():
+            lists = pa.ListArray.from_arrays(
+                offsets - offsets[0], values.take(piece(ids, slice(offsets[0], offsets[-1])))
+            )
+            cells += [f', "{name}": [', pc.binary_join(lists, ", "), "]"]
+        yield "".join(pc.binary_join_element_wise(*cells, "}\n", "").to_pylist()).encode()
+
+
+def _listed(corpus: Corpus, tagged: bool) -> dict[str, tuple[Sequence[str], Ints]]:
+    return {"tokens": (corpus.forms, corpus.tokens)} | ({"tags": corpus.layers["tag"]} if tagged else {})
 
 
 def character_table(corpus: Corpus) -> Table:

@@ -54,4 +54,4 @@ class Tree:
 
 def escape(word: str) -> str:
     """A word as a leaf shows it."""
-    return word.translate(_ESCAPES)
+    return word if word.isalnum() else word.translate(_ESCAPES)

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from colligate.base.arrays import Floats, Ints
+from colligate.base.hashing import find_row, hash_table
 from colligate.base.kernels import kernel
 from colligate.grammar.code import Code
 from colligate.grammar.fit import WIDEST, WORST
 from colligate.grammar.lattice import AS_PIECE, BY_DOMAIN, Lattice
-from colligate.grammar.trie import find_row, hash_table
 
 CHEAPEST = math.inf
 _WORTH_COUNTING = 0.02
@@ -47,7 +47,7 @@ class Weights(NamedTuple):
         power, own = 1.0 if sharpness == CHEAPEST else float(sharpness), code.own
         costs = (code.words, code.constructions, np.zeros(WORST + 1) if fit_bits is None else fit_bits)
         words, uses, fits, rests, factors = (2 ** (-power * bits) for bits in (*costs, own.rests, own.bits))
-        table = hash_table(own.keys, factors.view(np.int64))
+        table = hash_table(own.keys, factors.view(np.int64), len(factors))
         layout = (code.columns, own.fine, len(code.columns), own.first_slots)
         return cls(power, sharpness == CHEAPEST, words, uses, fits, *layout, rests, table, table.view(float))
 

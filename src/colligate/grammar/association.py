@@ -28,7 +28,7 @@ MEASURES = (
 )
 
 
-def delta_p(both: Ints, left: Ints, right: Ints, total: int) -> Floats:
+def delta_p(both: Ints, left: Ints, right: Ints, total: int | Ints) -> Floats:
     """From the counts of XY, X and Y: P(X | Y) - P(X | not Y), and P(Y | X) - P(Y | not X).
 
     These two, and then each times `both`, lie along a new last axis. A share of nothing is 0.

@@ -15,11 +15,11 @@ from typing import NamedTuple
 import numpy as np
 
 from colligate.base.arrays import Floats, Ints, rows_of
+from colligate.base.hashing import hash_table, look_up
 from colligate.grammar.construction import Construction
 from colligate.grammar.labels import Labels, Paths
 from colligate.grammar.lattice import AS_PIECE, BY_DOMAIN, BY_LABEL
 from colligate.grammar.preferences import Preferences
-from colligate.grammar.trie import hash_table, look_up
 
 _SMOOTHING = 0.5
 _CONFORMITY = 2
@@ -126,7 +126,7 @@ def _own(counts: Counts, labels: Labels, paths: Paths, words: Floats, phrases: F
     shared[is_phrase] = phrases[fillers[is_phrase] - len(labels)]
 
     keys, rests, gains = slots << 32 | fillers, 1 - held / totals, kept / totals[slots] / shared
-    table = hash_table(keys, gains.view(np.int64))
+    table = hash_table(keys, gains.view(np.int64), len(keys))
     gains[is_word] += look_up(table, slots[is_word] << 32 | fine[fillers[is_word]]).view(float)
     return Own(paths.offsets, keys, -np.log2(rests[slots] + gains), -np.log2(rests), fine)
 

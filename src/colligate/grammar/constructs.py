@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from colligate.base.arrays import Ints, offsets_of, ranges
+from colligate.base.arrays import Ints, offsets_of
+from colligate.base.kernels import kernel
 from colligate.base.threads import Jobs
 from colligate.grammar.analysis import analyse
 from colligate.grammar.grammar import Grammar
@@ -41,24 +42,46 @@ class Finder:
             [sum(row[: k + 1]) - 1 for row in widths for k in range(len(row))], np.int64
         )
 
+    def chosen(self, lattice: Lattice) -> tuple[Ints, Ints | None]:
+        """The matches that are constructs, by rising start; and the `hosts` of the best."""
+        if not self._weights:
+            return lattice.distinct()[::-1], None
+        analysis, rows = analyse(lattice, self._weights), np.full(len(lattice.starts) + 1, -1)
+        chosen = np.flatnonzero(analysis.pieces + analysis.fillers)[::-1]
+        rows[chosen] = np.arange(len(chosen))
+        return chosen, rows[analysis.hosts[chosen]]
+
     def constructs(self, lattice: Lattice, offset: int = 0) -> Constructs:
-        chosen: Ints
-        hosts = None
-        if self._weights:
-            analysis, rows = analyse(lattice, self._weights), np.full(len(lattice.starts) + 1, -1)
-            chosen = np.flatnonzero(analysis.pieces + analysis.fillers)[::-1]
-            rows[chosen] = np.arange(len(chosen))
-            hosts = rows[analysis.hosts[chosen]]
-        else:
-            chosen = lattice.distinct()[::-1]
-            starts, ends = lattice.starts[chosen].astype(np.int64), lattice.ends[chosen]
-            chosen = chosen[np.argsort(starts << 32 | (ends - starts) << 24 | lattice.constructions[chosen])]
-        constructions = lattice.constructions[chosen]
-        first, last = self._first_slots[constructions], self._first_slots[constructions + 1]
-        steps = np.repeat(lattice.path_offsets[chosen], last - first) + self._last_edges[ranges(first, last)]
-        positions = (lattice.starts[chosen], lattice.ends[chosen], lattice.edge_ends[lattice.paths[steps]])
-        starts, ends, slot_ends = (array.astype(np.int64) + offset for array in positions)
-        return Constructs(constructions, starts, ends, offsets_of(last - first), slot_ends, hosts)
+        chosen, hosts = self.chosen(lattice)
+        rows, slot_ends = _gather(
+            lattice, chosen.astype(np.int64), hosts is None, self._first_slots, self._last_edges, offset
+        )
+        return Constructs(rows[0, :-1], rows[1, :-1], rows[2, :-1], rows[3], slot_ends, hosts)
+
+
+@kernel
+def _gather(
+    lattice: Lattice, chosen: Ints, sort: bool, first_slots: Ints, last_edges: Ints, offset: int
+) -> tuple[Ints, Ints]:
+    """The first four fields of `Constructs` as rows, and the fifth."""
+    constructions, starts, ends = lattice.constructions, lattice.starts, lattice.ends
+    for row in range(1, len(chosen) * sort):  # by insertion, since they are nearly in order
+        m, at = chosen[row], row
+        key = (starts[m], ends[m], constructions[m])
+        while at and (starts[chosen[at - 1]], ends[chosen[at - 1]], constructions[chosen[at - 1]]) > key:
+            chosen[at], at = chosen[at - 1], at - 1
+        chosen[at] = m
+    rows, slot_ends, n = np.empty((4, len(chosen) + 1), np.int64), np.empty(len(lattice.paths), np.int64), 0
+    for row, m in enumerate(chosen):
+        c = constructions[m]
+        rows[0, row], rows[1, row], rows[2, row], rows[3, row] = c, starts[m] + offset, ends[m] + offset, n
+        for slot in range(first_slots[c], first_slots[c + 1]):
+            slot_ends[n] = (
+                lattice.edge_ends[lattice.paths[lattice.path_offsets[m] + last_edges[slot]]] + offset
+            )
+            n += 1
+    rows[3, -1] = n
+    return rows, slot_ends[:n]
 
 
 def find_constructs(grammar: Grammar, text: Text, best: bool, jobs: Jobs) -> Iterator[Constructs]:

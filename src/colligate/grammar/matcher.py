@@ -10,13 +10,14 @@ from typing import TypeVar
 import numpy as np
 
 from colligate.base.arrays import Ints
+from colligate.base.hashing import find_row
 from colligate.base.kernels import kernel
 from colligate.base.threads import Jobs, map_shards
 from colligate.grammar.construction import LONGEST_FILLER, Construction
 from colligate.grammar.labels import DOMAIN, Labels, Paths
 from colligate.grammar.lattice import BY_DOMAIN, BY_LABEL, Lattice
 from colligate.grammar.text import Text
-from colligate.grammar.trie import Trie, build_trie, find_row
+from colligate.grammar.trie import Trie, build_trie
 from colligate.grammar.units import Fuser, Units
 
 Result = TypeVar("Result")

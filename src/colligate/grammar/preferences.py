@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from colligate.base.arrays import Floats, Ints
+from colligate.base.hashing import find_row, hash_table
 from colligate.base.kernels import kernel
 from colligate.grammar.labels import Labels
-from colligate.grammar.trie import find_row
 
 _DISCOUNT = 1.0
 """Each filler gives up one use, so that no word of the text can vouch for itself."""
@@ -52,13 +52,13 @@ class Tally:
     """Sums the uses of each filler in each slot, by keys of `slot << 32 | filler`."""
 
     def __init__(self) -> None:
-        self._table, self._size = np.full((1 << 12, 2), -1, np.int64), 0
+        self._table: Ints = np.full((1, 2), -1, np.int64)
+        self._size = 0
 
     def add(self, keys: Ints, counts: Floats) -> None:
-        if 2 * (self._size + len(keys)) > len(self._table):
-            earlier = self._rows()
-            self._table = np.full((1 << (4 * (self._size + len(keys))).bit_length(), 2), -1, np.int64)
-            _add(self._table, self._table.view(float), *earlier)
+        if 2 * (self._size + len(keys)) >= len(self._table):
+            known, sums = self._rows()
+            self._table = hash_table(known, sums.view(np.int64), self._size + len(keys))
         self._size += _add(self._table, self._table.view(float), keys, counts)
 
     def preferences(self, labels: Labels, first_slots: Ints) -> Preferences:

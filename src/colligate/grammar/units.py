@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from colligate.base.arrays import Bools, Ints
+from colligate.base.hashing import find_row
 from colligate.base.kernels import kernel
 from colligate.grammar.construction import Construction
 from colligate.grammar.labels import DOMAIN, SYNTAX, WORD, Labels, Paths
 from colligate.grammar.text import Text
-from colligate.grammar.trie import Trie, build_trie, find_row
+from colligate.grammar.trie import Trie, build_trie
 
 
 class Units(NamedTuple):

@@ -1,9 +1,8 @@
-"""`Model`: what was learned from a corpus, and everything that can be done with it."""
+"""`Model`: everything that can be done with what was learned."""
 
 import os
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -12,36 +11,28 @@ from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 from colligate.analysis.study import Study
 from colligate.base.columns import Columns, frame
 from colligate.base.errors import InputError, check_choice
-from colligate.base.parts import saved_settings
 from colligate.base.progress import log
-from colligate.base.tables import Table, table
+from colligate.base.tables import Table
 from colligate.base.threads import Jobs
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.dependencies import DependencyTree
 from colligate.corpus.options import Reading, ReadingOptions
 from colligate.corpus.reading import Texts, read_corpus
-from colligate.corpus.tokenizer import Tokenizer
+from colligate.corpus.tables import sentence_table
 from colligate.corpus.tree import Tree
 from colligate.evaluation.compression import compression
-from colligate.grammar import saving
-from colligate.grammar.constructicon import Card, Constructicon
+from colligate.grammar.constructicon import Card
 from colligate.grammar.construction import LEVELS
 from colligate.grammar.grammar import Grammar
 from colligate.grammar.network import Network
 from colligate.grammar.query import read_constructions
 from colligate.grammar.tables import association_table, construct_tables, construction_table, slot_table
-from colligate.grammar.tabu.record import Record
 from colligate.grammar.text import Text
-from colligate.lexicon.lexicon import RARE, Lexicon
+from colligate.lexicon.lexicon import RARE
 from colligate.lexicon.tables import class_table, domain_table
-from colligate.lexicon.tagger import Tagger
-from colligate.model.folder import FORMAT_VERSION, MODEL, read_folder, write_folder
-from colligate.model.parsers import PARSERS
-from colligate.model.settings import Settings
-from colligate.parsing.labels import Labeller
+from colligate.model.contents import Contents
 from colligate.parsing.neural.parser import TransformerParser
 from colligate.parsing.neural.recipe import STRUCTFORMER
-from colligate.parsing.parser import Parser
 from colligate.parsing.trees import dependency_trees, parsing, tell_of_long_sentences, trees
 
 if TYPE_CHECKING:
@@ -53,32 +44,8 @@ if TYPE_CHECKING:
 Rendered = TypeVar("Rendered")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Model:
+class Model(Contents):
     """Made by `colligate.learn` or `colligate.load`. Its methods take text in any form that `learn` does."""
-
-    settings: Settings
-    learning: Mapping[str, Any]
-    """The size of the corpus, and the plan that the effort stood for."""
-    tokenizer: Tokenizer
-    lexicon: Lexicon
-    tagger: Tagger | None
-    parser: Parser | None
-    labeller: Labeller | None
-    constructicon: Constructicon | None
-    record: Record | None
-    """What the published learner measured."""
-
-    def __repr__(self) -> str:
-        return f"<Model: {self.summary()}>"
-
-    def summary(self) -> str:
-        sizes = [f"{len(self.lexicon.words) - 1:,} words in {self.lexicon.n_classes} classes"]
-        sizes += [f"{self.lexicon.n_domains} domains"] if self.lexicon.domains else []
-        sizes += ["a tagger"] if self.tagger else []
-        sizes += ["a parser"] if self.parser else []
-        sizes += [f"{len(self.constructicon.entries):,} constructions"] if self.constructicon else []
-        return ", ".join(sizes)
 
     def parse(
         self, texts: Texts, *, jobs: int | None = None, **reading: Unpack[ReadingOptions]
@@ -169,8 +136,8 @@ class Model:
         **reading: Unpack[ReadingOptions],
     ) -> Iterator[Rendered]:
         """What `render` makes of each run of rows. It is called on the thread or worker that found them."""
-        constructicon, (corpus, workers) = self.require_constructions(), self._tagged(texts, reading, jobs)
-        return construct_tables(constructicon, corpus, best, workers, render)
+        constructicon, study = self.require_constructions(), self.study(texts, jobs=jobs, **reading)
+        return construct_tables(constructicon, study.corpus, best, study.jobs, render)
 
     def construction(self, id: str) -> Card:
         """One construction, which draws itself in a notebook."""
@@ -242,17 +209,14 @@ class Model:
 
     def study(self, texts: Texts, *, jobs: int | None = None, **reading: Unpack[ReadingOptions]) -> Study:
         """The text as this model reads and tags it, in `corpus`."""
-        corpus, workers = self._tagged(texts, reading, jobs)
-        return Study(
-            corpus,
-            self.constructicon.grammar if self.constructicon else Grammar.empty(self.lexicon, 1),
-            workers,
-        )
+        corpus, workers = self._read(texts, reading, jobs)
+        grammar = self.constructicon.grammar if self.constructicon else Grammar.empty(self.lexicon, 1)
+        return Study(self._tagged(corpus, workers), grammar, workers)
 
     def evaluate(self, texts: Texts, *, jobs: int | None = None, **reading: Unpack[ReadingOptions]) -> Table:
         """Bits a token under the unigram code, under the grammar, and under the grammar on shuffled words."""
-        grammar, (corpus, workers) = self.require_constructions().grammar, self._tagged(texts, reading, jobs)
-        return compression(grammar, self.record, corpus, self.settings.seed, workers)
+        grammar, study = self.require_constructions().grammar, self.study(texts, jobs=jobs, **reading)
+        return compression(grammar, self.record, study.corpus, self.settings.seed, study.jobs)
 
     def agreement(
         self,
@@ -266,14 +230,15 @@ class Model:
         """How far two grammars match the same stretches of `texts`; with `each`, row by row."""
         from colligate.evaluation.agreement import counterparts, summary
 
-        pair, (corpus, workers) = (
+        pair, own = (
             (self.require_constructions(), other.require_constructions()),
             self._read(texts, reading, jobs),
         )
         first, second = (
-            Text.of(model._tagged(corpus, {}, jobs)[0], model.lexicon) for model in (self, other)
+            Text.of(model._tagged(corpus, workers), model.lexicon)
+            for model, (corpus, workers) in ((self, own), (other, other._read(own[0], {}, jobs)))
         )
-        rows = counterparts(pair, (first, second), workers)
+        rows = counterparts(pair, (first, second), own[1])
         return rows if each else summary(rows)
 
     def network(self) -> "MultiDiGraph":
@@ -291,16 +256,17 @@ class Model:
         """The 30 association measures in `texts` of the constructions written as `queries`, or of all."""
         notation = self.require_constructions().notation
         wanted = read_constructions(queries, notation.grammar) or notation.grammar.constructions
-        return association_table(notation, wanted, *self._tagged(texts, reading, jobs))
+        study = self.study(texts, jobs=jobs, **reading)
+        return association_table(notation, wanted, study.corpus, study.jobs)
 
     def tag(self, texts: Texts, *, jobs: int | None = None, **reading: Unpack[ReadingOptions]) -> Table:
         """A row for each sentence: its `doc`, and its `tokens` and their `tags` as lists."""
+        return sentence_table(self.tagged(texts, jobs=jobs, **reading), tagged=True)
+
+    def tagged(self, texts: Texts, *, jobs: int | None = None, **reading: Unpack[ReadingOptions]) -> Corpus:
         if self.tagger is None:
             raise InputError("this model has no tagger; learn it from CoNLL-U, or with --tagger.")
-        corpus, _ = self._tagged(texts, reading, jobs)
-        values, ids = corpus.layers["tag"]
-        tags = list(replace(corpus, forms=values, tokens=ids).sentences())
-        return table({"doc": corpus.sentence_documents(), "tokens": list(corpus.sentences()), "tags": tags})
+        return self.study(texts, jobs=jobs, **reading).corpus
 
     def passes(self, restarts: bool = False) -> Table:
         """What the published learner measured in each pass, or in each restart of each."""
@@ -326,77 +292,8 @@ class Model:
             raise InputError("this model has no semantic domains; learn it with --domains or --vectors.")
         return domain_table(self.lexicon)
 
-    def info(self) -> Table:
-        """What the model holds, and how it was learned."""
-        facts = {"format_version": FORMAT_VERSION, **asdict(self.settings)}
-        facts |= {"words": len(self.lexicon.words) - 1, "classes": self.lexicon.n_classes}
-        facts |= {"domains": self.lexicon.n_domains, "tags": " ".join(self.lexicon.tag_names)}
-        facts |= {"language": self.tokenizer.locale, **asdict(self.tokenizer.orthography)}
-        if self.constructicon:
-            levels = Counter(c.level for c in self.constructicon.grammar.constructions)
-            facts |= {"constructions": levels.total()} | {
-                f"constructions.{level}": levels[level] for level in LEVELS
-            }
-        facts |= _flat(self.learning)
-        if isinstance(self.parser, TransformerParser):
-            facts |= _flat(asdict(self.parser.recipe), "config.")
-        return table({"property": list(facts), "value": [str(value) for value in facts.values()]})
-
-    def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write the model whole or not at all. An older model there is replaced; anything else is refused."""
-        parts = {"lexicon": self.lexicon.part()}
-        if self.tagger:
-            parts["tagger"] = self.tagger.part()
-        if self.record:
-            parts["search"] = saving.record_to_part(self.record)
-        if self.parser:
-            parts["parser"] = self.parser.part()
-        if self.labeller:
-            parts["labels"] = self.labeller.part()
-        if self.constructicon:
-            parts["grammar"] = saving.to_part(self.constructicon)
-        facts = {
-            "settings": asdict(self.settings),
-            "learning": self.learning,
-            "tokenizer": asdict(self.tokenizer),
-        }
-        write_folder(Path(folder), facts, parts)
-
-    @classmethod
-    def load(cls, folder: str | os.PathLike[str], device: str = "auto") -> "Model":
-        facts, parts = read_folder(Path(folder))
-        with MODEL.checking(Path(folder)):
-            settings = saved_settings(Settings, facts["settings"])
-            tokenizer = Tokenizer.restore(facts["tokenizer"])
-            lexicon = Lexicon.restore(parts["lexicon"], tokenizer.orthography)
-            tagger = Tagger.restore(parts["tagger"]) if lexicon.tags else None
-            parser = (
-                None
-                if settings.parser == "none"
-                else PARSERS[settings.parser].restore(parts["parser"], device)
-            )
-            labeller = Labeller.restore(parts["labels"], lexicon) if "labels" in parts else None
-            constructicon = (
-                None if settings.grammar == "none" else saving.from_part(parts["grammar"], lexicon)
-            )
-            record = None
-            if constructicon and constructicon.grammar.labels.headed:
-                record = saving.record_from_part(parts["search"], constructicon.grammar)
-            learning = dict(facts["learning"])
-            return cls(
-                settings, learning, tokenizer, lexicon, tagger, parser, labeller, constructicon, record
-            )
-
-    def require_constructions(self) -> Constructicon:
-        if self.constructicon is None:
-            raise InputError(
-                "this model was learned with --grammar none, so it has no constructions; learn it with them."
-            )
-        return self.constructicon
-
-    def _tagged(self, texts: Texts, options: ReadingOptions, jobs: int | None) -> tuple[Corpus, Jobs]:
-        corpus, workers = self._read(texts, options, jobs)
-        return self.tagger.tag(corpus, self.lexicon, workers) if self.tagger else corpus, workers
+    def _tagged(self, corpus: Corpus, jobs: Jobs) -> Corpus:
+        return self.tagger.tag(corpus, self.lexicon, jobs) if self.tagger else corpus
 
     def _read(self, texts: Texts, options: ReadingOptions, jobs: int | None) -> tuple[Corpus, Jobs]:
         reading, case = (
@@ -412,10 +309,3 @@ class Model:
             unknown = corpus.word_counts[self.lexicon.encode(corpus.forms) == RARE].sum()
             log.info("The model does not know %.1f%% of the words.", 100 * unknown / words)
         return corpus, reading.jobs
-
-
-def _flat(facts: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for name, value in facts.items():
-        flat |= _flat(value, f"{prefix}{name}.") if isinstance(value, Mapping) else {prefix + name: value}
-    return flat

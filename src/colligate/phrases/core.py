@@ -47,7 +47,8 @@ class CorePhrases:
         """
         words, ids = corpus.folded
         blocks = self._blocks(corpus)
-        spread = np.bincount(np.unique(blocks * len(words) + ids) % len(words), minlength=len(words))
+        pairs = np.sort(blocks * len(words) + ids)
+        spread = np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] % len(words), minlength=len(words))
         counts = np.bincount(ids, minlength=len(words))
         present = np.flatnonzero(np.bincount(ids[~_never(corpus)]))
         score = counts[present] / spread[present] * np.log((blocks.max(initial=0) + 1) / spread[present])
@@ -56,8 +57,8 @@ class CorePhrases:
 
     def tag(self, corpus: Corpus) -> Spans:
         (words, ids), fold = corpus.folded, corpus.orthography.fold
-        stop_words = set(self.stop_list(corpus) if self.stop_words is None else map(fold, self.stop_words))
         usable = ~_never(corpus)
+        stop_words = set(self.stop_list(corpus) if self.stop_words is None else map(fold, self.stop_words))
         content = usable & ~corpus.where(lambda form: fold(form) in stop_words)
         first_words, later_words = (usable if self.stop_word_at == at else content for at in ("start", "end"))
         opens = corpus.where(lambda form: form[0] not in HYPHENS)
@@ -109,7 +110,8 @@ def _never(corpus: Corpus) -> Bools:
             or (form not in HYPHENS and orthography.is_punctuation(form))
         ):
             return True
-        return any(c in _ASCII_SIGNS or (is_mark(c) and c not in HYPHENS) for c in form if c not in declared)
+        odd = () if form.isalnum() else (c for c in form if c not in declared)
+        return any(c in _ASCII_SIGNS or (is_mark(c) and c not in HYPHENS) for c in odd)
 
     return corpus.where(barred)
 

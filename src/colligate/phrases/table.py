@@ -1,7 +1,8 @@
 """Tagged phrases as a table."""
 
-from collections import Counter, defaultdict
+import numpy as np
 
+from colligate.base.arrays import span_keys
 from colligate.base.tables import Table, table
 from colligate.corpus.corpus import Corpus
 from colligate.corpus.spans import Spans
@@ -10,21 +11,17 @@ from colligate.corpus.spelling import Speller
 
 def phrase_table(corpus: Corpus, spans: Spans) -> Table:
     """A row for each folded phrase, commonest first."""
-    spellings: dict[tuple[int, ...], Counter[str]] = defaultdict(Counter)
-    found_in: dict[tuple[int, ...], set[int]] = defaultdict(set)
-    ids = corpus.folded[1]
-    places = corpus.document_of(corpus.sentence_of(spans.starts)).tolist()
-    for start, end, text, document in zip(*spans, Speller(corpus).spans(*spans), places, strict=True):
-        words = tuple(ids[start:end].tolist())
-        spellings[words][corpus.orthography.fold(text)] += 1
-        found_in[words].add(document)
-    rows = sorted(
-        (-counts.total(), counts.most_common(1)[0][0], len(found_in[w])) for w, counts in spellings.items()
+    from pandas import factorize
+
+    texts = table({"words": span_keys(corpus.folded[1], *spans), "phrase": Speller(corpus).spans(*spans)})
+    numbers, written = factorize(texts["phrase"])
+    texts["phrase"] = np.array([corpus.orthography.fold(text) for text in written.tolist()], object)[numbers]
+    texts["documents"] = corpus.document_of(corpus.sentence_of(spans.starts))
+    rows = texts.groupby("words")["documents"].agg(count="size", documents="nunique")
+    spellings = (
+        texts.groupby(["words", "phrase"], sort=False).size().sort_values(ascending=False, kind="stable")
     )
-    return table(
-        {
-            "phrase": [phrase for _, phrase, _ in rows],
-            "count": [-count for count, _, _ in rows],
-            "documents": [spread for _, _, spread in rows],
-        }
+    commonest = spellings.reset_index().drop_duplicates("words").join(rows, "words")
+    return commonest[["phrase", "count", "documents"]].sort_values(
+        ["count", "phrase"], ascending=[False, True], ignore_index=True
     )

@@ -9,7 +9,9 @@ from scipy.sparse import coo_array
 
 from colligate.analysis.features import Features
 from colligate.analysis.study import Study
-from colligate.base.arrays import Ints, rows_of, scrambled, span_keys
+from colligate.base.arrays import Ints, offsets_of, ranges, scrambled
+from colligate.base.hashing import find_row, hash_table, mixed
+from colligate.base.kernels import kernel
 from colligate.base.progress import track
 from colligate.corpus.joining import short_names
 from colligate.corpus.spelling import Speller
@@ -34,21 +36,22 @@ def illustrate(study: Study, with_text: bool) -> Illustrations:
     corpus, constructions = study.corpus, study.grammar.constructions
     _, table, tokens = study.spellings()
     words, speller, text = table[tokens], Speller(corpus), Text.of(corpus, study.grammar.lexicon)
-    fillers: list[Ints] = [np.zeros((0, 5), np.int64)]
+    fillers = _Fillers(words)
     drawn: Ints = np.zeros((0, 3 + MOST_SLOTS), np.int64)
+    bars = np.full(len(constructions), np.iinfo(np.int64).max)
     for found in track(
         find_constructs(study.grammar, text, False, study.jobs), "Collecting fillers", len(text.shards())
     ):
-        fillers.append(_fillers(found, words))
-        drawn = np.concatenate([drawn, _examples(found)])
+        fillers.add(found)
+        drawn = np.concatenate([drawn, _examples(found, bars)])
         drawn = _firsts(drawn, drawn[:, 1], _EXAMPLES)
-        if sum(map(len, fillers[1:])) > len(fillers[0]):
-            fillers = [_summed(np.concatenate(fillers))]
+        lasts = drawn[_EXAMPLES - 1 :][drawn[_EXAMPLES - 1 :, 0] == drawn[: 1 - _EXAMPLES, 0]]
+        bars[lasts[:, 0]] = lasts[:, 1]
 
-    rows = _summed(np.concatenate(fillers))
-    totals, types = (np.bincount(rows[:, 0], w, MOST_SLOTS * len(constructions)) for w in (rows[:, 4], None))
-    rows = rows if with_text else rows[rows[:, 3] - rows[:, 2] == 1]
-    rows = _firsts(rows, -rows[:, 4], _FILLERS)
+    rows = fillers.rows[: fillers.size]
+    totals, types = (np.bincount(rows[:, 0], w, MOST_SLOTS * len(constructions)) for w in (rows[:, 3], None))
+    rows = rows if with_text else rows[rows[:, 2] - rows[:, 1] == 1]
+    rows = _firsts(rows, -rows[:, 3], _FILLERS)
     result = Illustrations(
         [
             [[int(types[MOST_SLOTS * n + k])] for k in range(len(c.slots))]
@@ -56,7 +59,7 @@ def illustrate(study: Study, with_text: bool) -> Illustrations:
         ],
         [[] for _ in constructions],
     )
-    for (slot, *_, count), filler in zip(rows.tolist(), speller.spans(rows[:, 2], rows[:, 3]), strict=True):
+    for (slot, *_, count), filler in zip(rows.tolist(), speller.spans(rows[:, 1], rows[:, 2]), strict=True):
         result.fillers[slot // MOST_SLOTS][slot % MOST_SLOTS] += [
             corpus.orthography.fold(filler),
             round(100 * count / totals[slot]),
@@ -84,36 +87,69 @@ def illustrate(study: Study, with_text: bool) -> Illustrations:
     return result
 
 
-def _fillers(found: Constructs, words: Ints) -> Ints:
-    """Rows of slot, the filler's key, the start and end of one such filler, and its count."""
-    owners = rows_of(found.slot_offsets)
-    places = np.arange(len(owners)) - found.slot_offsets[owners]
-    starts = np.where(places, np.roll(found.slot_ends, 1), found.starts[owners])
-    keys = span_keys(words, starts, found.slot_ends).view(np.int64)
-    slots = found.constructions[owners] * MOST_SLOTS + places
-    return _summed(np.column_stack([slots, keys, starts, found.slot_ends, np.ones(len(slots), np.int64)]))
+class _Fillers:
+    """Rows of a slot, the start and end of a filler's first use there, and its count."""
+
+    def __init__(self, words: Ints) -> None:
+        self._words, self.size = words, 0
+        self._table: Ints = np.full((1, 2), -1, np.int64)
+        self.rows: Ints = np.zeros((0, 4), np.int32)
+
+    def add(self, found: Constructs) -> None:
+        if (needed := self.size + len(found.slot_ends)) > len(self.rows):
+            known, numbers = self._table[self._table[:, 0] >= 0].T.copy()
+            self._table = hash_table(known, numbers, needed)
+            self.rows = np.pad(self.rows, ((0, len(self._table) * 2 // 3 - len(self.rows)), (0, 0)))
+        keys = _keys(found.constructions, found.starts, found.slot_offsets, found.slot_ends, self._words)
+        self.size = _count(keys, self._table, self.rows, self.size)
 
 
-def _summed(rows: Ints) -> Ints:
-    keys = scrambled(rows[:, 0].view(np.uint64)) + rows[:, 1].view(np.uint64)
-    _, firsts, same = np.unique(keys, return_index=True, return_inverse=True)
-    return np.column_stack([rows[firsts, :4], np.bincount(same, rows[:, 4]).astype(np.int64)])
+@kernel
+def _keys(constructions: Ints, starts: Ints, slot_offsets: Ints, slot_ends: Ints, words: Ints) -> Ints:
+    """For each filler: a hash of its slot and words, its slot, its start and its end."""
+    keys = np.empty((len(slot_ends), 4), np.int64)
+    for row, start in enumerate(starts):
+        for n in range(slot_offsets[row], slot_offsets[row + 1]):
+            slot = constructions[row] * MOST_SLOTS + n - slot_offsets[row]
+            key = mixed(np.uint64(0), slot)
+            for position in range(start, slot_ends[n]):
+                key = mixed(key, words[position])
+            keys[n, 0], keys[n, 1], keys[n, 2], keys[n, 3] = key >> np.uint64(1), slot, start, slot_ends[n]
+            start = slot_ends[n]
+    return keys
 
 
-def _examples(found: Constructs) -> Ints:
-    """Rows of construction, a lot, the start, and the ends of the slots with the last repeated."""
+@kernel
+def _count(keys: Ints, table: Ints, rows: Ints, size: int) -> int:
+    """Apart from the hashing, so that the processor can wait for many rows of the table at once."""
+    for n in range(len(keys)):
+        at = find_row(table, keys[n, 0])
+        if table[at, 0] < 0:
+            table[at, 0], table[at, 1] = keys[n, 0], size
+            rows[size, 0], rows[size, 1], rows[size, 2], rows[size, 3] = keys[n, 1], keys[n, 2], keys[n, 3], 0
+            size += 1
+        rows[table[at, 1], 3] += 1
+    return size
+
+
+def _examples(found: Constructs, bars: Ints) -> Ints:
+    """Rows of construction, a lot under its bar, the start, and the slots' ends with the last repeated."""
     lots = scrambled((found.starts << 24 | found.constructions).view(np.uint64)).view(np.int64)
-    ends = found.slot_ends[
-        np.minimum(found.slot_offsets[:-1, None] + np.arange(MOST_SLOTS), found.slot_offsets[1:, None] - 1)
-    ]
-    return _firsts(np.column_stack([found.constructions, lots, found.starts, ends]), lots, _EXAMPLES)
+    rows = np.flatnonzero(lots < bars[found.constructions])
+    slots = np.minimum(
+        found.slot_offsets[rows, None] + np.arange(MOST_SLOTS), found.slot_offsets[rows + 1, None] - 1
+    )
+    return np.column_stack(
+        [found.constructions[rows], lots[rows], found.starts[rows], found.slot_ends[slots]]
+    )
 
 
 def _firsts(rows: Ints, order: Ints, count: int) -> Ints:
     """Of the rows with the same first cell, those that are first in `order`."""
     ranked = np.lexsort((order, rows[:, 0]))
-    groups = rows[ranked, 0]
-    return rows[ranked[np.arange(len(rows)) - np.searchsorted(groups, groups) < count]]
+    sizes = np.bincount(rows[:, 0])
+    firsts = offsets_of(sizes)[:-1]
+    return rows[ranked[ranges(firsts, firsts + np.minimum(sizes, count))]]
 
 
 def breakdowns(study: Study, features: Features) -> list[tuple[str, list[str], list[list[float]]]]:

@@ -1,7 +1,5 @@
 """`Trainer`: the three stages of Gu et al. (2022), for any backbone that yields distances."""
 
-from collections.abc import Callable
-
 import numpy as np
 import safetensors.torch
 import torch
@@ -9,7 +7,6 @@ from torch import nn
 from torch.nn.parallel import DistributedDataParallel
 
 from colligate.base.errors import InputError
-from colligate.parsing.neural.backbone import Backbone
 from colligate.parsing.neural.feed import Feed
 from colligate.parsing.neural.inference import find_spans, new_backbone
 from colligate.parsing.neural.lessons import Lessons
@@ -26,14 +23,7 @@ _STEPS_BETWEEN_CHECKS = 50  # looking at a loss makes a GPU wait
 class Trainer:
     """All chance follows from the seed and the step, so nothing done between steps changes the run."""
 
-    def __init__(
-        self,
-        lessons: Lessons,
-        recipe: Recipe,
-        seed: int,
-        machine: Machine,
-        make_backbone: Callable[[Recipe, int], Backbone] = new_backbone,
-    ) -> None:
+    def __init__(self, lessons: Lessons, recipe: Recipe, seed: int, machine: Machine) -> None:
         self._lessons, self._recipe, self._seed, self._machine = lessons, recipe, seed, machine
         self._feed = Feed(lessons, recipe, seed)
         self.step = 0
@@ -43,7 +33,7 @@ class Trainer:
         self.warm_up_steps = min(round(recipe.warm_up_epochs * self._feed.epoch_steps), self.last_stage)
 
         with machine.seeded(self._chance(0)):
-            self._objective = Objective(make_backbone(recipe, lessons.vocabulary.size), recipe).to(
+            self._objective = Objective(new_backbone(recipe, lessons.vocabulary.size), recipe).to(
                 machine.device
             )
         self._parameters = dict(self._objective.named_parameters())
