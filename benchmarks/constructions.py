@@ -16,7 +16,8 @@ import expressions
 import numpy as np
 from baselines import Brackets, kneser_ney_bits
 from planted import Planted
-from trees import all_trees, row
+from timing import row
+from trees import all_trees
 
 import colligate
 from colligate.base.arrays import rows_of
@@ -122,8 +123,7 @@ class Benchmark:
         return [words for corpus in (*map(colligate.read, others), novels) for words in corpus.sentences()]
 
     def expressions(self) -> None:
-        row("List", "Size", "Precision", "Recall", "F1", "gensim, by default", "gensim, at its best")
-        gold = expressions.Expressions([self.data / "mwe/streusle.ud_test.conllulex.xz"])
+        row("Part", "List", "Size", "Precision", "Recall", "F1", "gensim, by default", "gensim, at its best")
         lowered = [[word.lower() for word in words] for words in self._english]
         peers = [
             expressions.gensims(lowered, scoring, joins)
@@ -132,9 +132,11 @@ class Benchmark:
         ]
         idioms = expressions.idioms(self.learned("english", self._english))
         core = expressions.core_phrases(colligate.read(self._english))
-        for name, listed in (("Idioms", idioms), ("Core phrases", core), ("Both", {*idioms, *core})):
-            theirs = [gold.scores(peer[: len(listed)])[2] for peer in peers]
-            row(name, len(listed), *gold.scores(listed), theirs[0], max(theirs))
+        for part in ("dev", "test"):
+            gold = expressions.Expressions([self.data / f"mwe/streusle.ud_{part}.conllulex.xz"])
+            for name, listed in (("Idioms", idioms), ("Core phrases", core), ("Both", {*idioms, *core})):
+                theirs = [gold.scores(peer[: len(listed)])[2] for peer in peers]
+                row(part, name, len(listed), *gold.scores(listed), theirs[0], max(theirs))
 
     def labelled(self) -> None:
         """A family finds a sentence if it has a construct there. The best is chosen on the training file."""

@@ -16,7 +16,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import compress, product
+from itertools import compress, pairwise, product
 from pathlib import Path
 from typing import Any
 
@@ -25,11 +25,13 @@ import torch
 from phrase_aware_report import MASK_RATES, VARIANTS, plot_curves, plot_trees, tables
 
 import colligate
+from colligate.base.arrays import offsets_of
 from colligate.base.files import replacing
 from colligate.base.threads import thread_count
+from colligate.corpus.forest import Forest
 from colligate.corpus.formats.treebank import read_trees
 from colligate.corpus.sources import named_file
-from colligate.evaluation.alignment import Placed, align
+from colligate.evaluation.alignment import Nodes, scored_tokens
 from colligate.evaluation.protocols import PROTOCOLS
 from colligate.model.parsers import core_phrases
 from colligate.parsing.neural.lessons import Lessons
@@ -184,8 +186,11 @@ def main() -> None:
         plot_curves({key: future.result() for key, future in curves.items()}, options.output / "warm-up.png")
 
     name, study = next(iter(studies.items()))
-    placed = [Placed("", tree) for tree in study.gold]
-    gold = [[node[:2] for node in pair.gold] for pair in align(placed, placed, PROTOCOLS[options.protocol])]
+    forest = Forest.of(study.gold, [""] * len(study.gold))
+    scored, _ = scored_tokens(forest, forest, PROTOCOLS[options.protocol])
+    (starts, ends, _), offsets = Nodes.over(forest, scored), offsets_of(scored)[offsets_of(forest.sizes)]
+    spans = np.column_stack([starts, ends])
+    gold = [[*map(tuple, (spans[(starts >= a) & (ends <= b)] - a).tolist())] for a, b in pairwise(offsets)]
     sentences = list(study.test_text.sentences())
     plot_trees(sentences, gold, results[name][0], options.sentence, options.output / "trees.png")
 

@@ -1,6 +1,6 @@
 """How time and memory grow with the corpus. Run it on an otherwise idle Linux or macOS machine.
 
-python benchmarks/scale.py DATA -o FOLDER [--only reading learning applying novels huge dask]
+python benchmarks/scale.py DATA -o FOLDER [--only learning applying huge dask]
 
 DATA holds raw/eltec-LANGUAGE.tar.xz for five languages. FOLDER gets texts and models, about 1 GB.
 """
@@ -13,9 +13,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from run import Run, command, median_seconds, report
-
-import colligate
+from timing import Run, command, row
 
 SIZES = (200_000, 2_000_000, 20_000_000)
 
@@ -56,39 +54,10 @@ class Benchmark:
             command("learn", self.text(words), "-o", folder)
         return folder
 
-    def reading(self) -> None:
-        import spacy
-        from nltk.tokenize import NLTKWordTokenizer, PunktSentenceTokenizer
-
-        texts = novels(self.data / "raw/eltec-en.tar.xz")[:20]
-        paths = [self.folder / f"novel-{number}.txt" for number in range(len(texts))]
-        for path, text in zip(paths, texts, strict=True):
-            path.write_text(text, "utf-8")
-        blank, sentences, tokens = spacy.blank("en"), PunktSentenceTokenizer(), NLTKWordTokenizer()
-
-        def lines() -> list[str]:
-            return [line for path in paths for line in path.read_text("utf-8").splitlines()]
-
-        readers = {
-            "colligate": lambda: colligate.read(paths, paragraphs=True, jobs=1),
-            "colligate, `--language en`": lambda: colligate.read(
-                paths, paragraphs=True, jobs=1, language="en"
-            ),
-            "spaCy's blank tokeniser, no sentences": lambda: sum(map(len, blank.tokenizer.pipe(lines()))),
-            "NLTK's Punkt, untrained, and its word tokeniser": lambda: sum(
-                len(tokens.tokenize(sentence)) for line in lines() for sentence in sentences.tokenize(line)
-            ),
-        }
-        words = sum(len(text.split()) for text in texts)
-        for name, read in readers.items():
-            report(
-                f"Reading {words:,} words: {name}", f"{words / median_seconds(read, 1) / 1e6:.2f}M words/s"
-            )
-
     def learning(self) -> None:
         for words in SIZES:
             run = command("learn", self.text(words), "-o", self.folder / f"model-{words}")
-            report(f"`learn`, {words:,} words", figures(run, words))
+            row(f"`learn`, {words:,} words", figures(run, words))
 
     def applying(self) -> None:
         """Parsing is with a quick model, to keep the largest size to minutes."""
@@ -96,16 +65,10 @@ class Benchmark:
         command("learn", self.text(SIZES[0]), "--effort", "quick", "--grammar", "none", "-o", quick)
         for name, model in (("match", None), ("parse", quick)):
             for words in SIZES:
-                report(f"`{name}`, {words:,} words", figures(self._apply(name, words, model=model), words))
-
-    def novels(self) -> None:
-        run = command(
-            "learn", self.data / "raw/eltec-en.tar.xz", "--paragraphs", "-o", self.folder / "novels"
-        )
-        report("`learn`, the English novels", f"{run.seconds:.0f} s, {run.megabytes:,.0f} MB")
+                row(f"`{name}`, {words:,} words", figures(self._apply(name, words, model=model), words))
 
     def huge(self) -> None:
-        report("`match`, 100,000,000 words", figures(self._apply("match", 100_000_000), 100_000_000))
+        row("`match`, 100,000,000 words", figures(self._apply("match", 100_000_000), 100_000_000))
 
     def dask(self) -> None:
         from distributed import LocalCluster
@@ -120,8 +83,8 @@ class Benchmark:
                 self._apply("parse", SIZES[0], *options)  # the workers import and load the kernels
                 run = self._apply("parse", SIZES[1], *options)
             seconds.append(run.seconds)
-            report(f"`parse`, {SIZES[1]:,} words, {workers} Dask workers", figures(run, SIZES[1]))
-        report("Two workers against one", f"{seconds[0] / seconds[1]:.2f}x")
+            row(f"`parse`, {SIZES[1]:,} words, {workers} Dask workers", figures(run, SIZES[1]))
+        row("Two workers against one", f"{seconds[0] / seconds[1]:.2f}x")
 
     def _apply(self, name: str, words: int, *options: str, model: Path | None = None) -> Run:
         """With one model for all sizes. Every row is written, to nowhere."""
@@ -129,7 +92,7 @@ class Benchmark:
 
 
 def main() -> None:
-    names = ("reading", "learning", "applying", "novels", "huge", "dask")
+    names = ("learning", "applying", "huge", "dask")
     options = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     options.add_argument("data", type=Path)
     options.add_argument("-o", "--output", type=Path, required=True)

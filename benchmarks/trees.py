@@ -14,7 +14,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-from run import SEEDS, command, median_seconds, run
+from timing import SEEDS, command, row, run, timed
 
 import colligate
 from colligate.corpus.formats.treebank import read_trees
@@ -26,15 +26,6 @@ from colligate.parsing.view import View
 
 _WSJ = "wsj"
 _SIZES = (10_000, 30_000, 100_000, 300_000)
-
-
-def row(*cells: object) -> None:
-    print(
-        "|",
-        " | ".join(f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells),
-        "|",
-        flush=True,
-    )
 
 
 def word_spans(tree: colligate.Tree, tags: Sequence[str]) -> list[tuple[int, int]]:
@@ -106,7 +97,7 @@ class Benchmark:
         for seed in seeds:
             model, seconds = self.learned(_WSJ, effort, seed)
             f1s = (scores(model, trees)["sentence_f1"] for trees in (self.held_out(_WSJ), gold))
-            parsing = median_seconds(lambda model=model: model.parse(corpus, jobs=1))
+            parsing = timed(lambda model=model: model.parse(corpus, jobs=1), 3)[1]
             row(effort, seed, *f1s, round(seconds), round(corpus.n_sentences / parsing))
         if self.yardstick and effort == "default":
             reference = run(self.yardstick, self.golds[_WSJ], self.texts[_WSJ])

@@ -31,3 +31,14 @@ def test_a_wheel_works_outside_the_checkout(corpus_file, tmp_path):
         assert said.stderr.count("Compiling") == first
     tree = run("site/bin/colligate", "parse", "model", "-", input="The dog saw a gull.", env=environment)
     assert re.match(r"\(S \(X\d \(T", tree.stdout)
+
+
+def test_a_kernel_is_compiled_anew_when_what_it_imports_changes(tmp_path):
+    (tmp_path / "scaling.py").write_text(
+        "from colligate.base.kernels import kernel\nfrom factor import FACTOR\n\n"
+        "@kernel\ndef scaled(x):\n    return FACTOR * x\n"
+    )
+    for factor in (2, 30):
+        (tmp_path / "factor.py").write_text(f"FACTOR = {factor}")
+        program = [sys.executable, "-c", "import scaling; print(scaling.scaled(1))"]
+        assert int(subprocess.check_output(program, cwd=tmp_path)) == factor

@@ -3,6 +3,7 @@ import gzip
 import io
 import lzma
 import random
+import re
 import tarfile
 import unicodedata
 import zipfile
@@ -12,7 +13,7 @@ import pytest
 
 import colligate
 from colligate import InputError
-from colligate.corpus.formats.treebank import read_trees
+from colligate.corpus.formats.treebank import read_forests, read_trees
 from colligate.corpus.spelling import Speller
 
 CLEAN = "A café menu\n\nThe cook didn't stay. She left at noon!\n"
@@ -154,10 +155,19 @@ def test_brackets():
         "( (S (NP-SBJ (-NONE- *))\n  (VP (V cost) (NP (CD 0) (-NONE- 0)) (-LRB- -LRB-))) (. .))\n\n(UH Yes)"
     )
     (line, first), (next_line, second) = read_trees(text, "a.mrg")
-    assert (line, next_line) == (1, 4)
+    assert (line, next_line) == ("a.mrg, line 1", "a.mrg, line 4")
     assert first.words == ["cost", "0", "(", "."]
     assert str(first) == "( (S (VP (V cost) (NP (CD 0)) (-LRB- -LRB-))) (. .))"
     assert str(second) == "(UH Yes)"
+
+
+def test_brackets_read_the_same_wherever_the_blocks_end():
+    text = "(S (NP (-NONE- *) (D a) dog)\n(V ran))\n(X (-NONE- *))\n\n( (UH Yes) )(N n)"
+    whole = list(read_trees(text, "a"))
+    assert [place[-1] for place, _ in whole] == ["1", "5", "5"]
+    for size in range(1, 12):
+        forests = read_forests(re.findall(f"(?s).{{1,{size}}}", text), "a")
+        assert [pair for f in forests for pair in zip(f.places, f.trees(), strict=True)] == whole
 
 
 def test_a_very_deep_tree_is_read_and_written():

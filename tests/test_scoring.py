@@ -1,5 +1,8 @@
 import random
 import re
+from collections import Counter
+from itertools import pairwise
+from statistics import mean
 
 import pytest
 from toy import binary_trees, spans_of
@@ -7,6 +10,7 @@ from toy import binary_trees, spans_of
 import colligate
 from colligate import InputError
 from colligate.corpus.formats.treebank import read_trees
+from colligate.corpus.tree import Constituent, Tree
 from colligate.parsing.distances import split_at_widest
 
 
@@ -41,6 +45,31 @@ def test_worked_examples(protocol, sentence_f1, corpus_f1, sentences):
     assert (found["sentences"], found["sentences_skipped"]) == (sentences, 3 - sentences)
     labels = {name: value for name, value in found.items() if name.startswith("recall_")}
     assert labels == {"recall_NP": 100, "recall_VP": 100, "recall_PP": 0, "recall_S": 100}
+
+
+@pytest.mark.parametrize("protocol", ["shen", "evalb"])
+def test_scores_agree_with_counting_sentence_by_sentence(protocol):
+    rng, f1s, crossings, pairs = random.Random(1), [], [], []
+
+    def spans(start, end):
+        cuts = sorted({start, end, *(rng.randint(start, end) for _ in range(2))})
+        inner = [span for a, b in pairwise(cuts) if b - a < end - start for span in spans(a, b)]
+        return [(start, end)] * rng.randint(0, 2) + inner
+
+    for n in rng.choices(range(1, 10), k=100):
+        both = spans(0, n), spans(0, n)
+        pairs.append([Tree(["a"] * n, ["NN"] * n, [Constituent(*s, "X") for s in side]) for side in both])
+        gold, given = (
+            Counter(s if protocol == "evalb" else {(i, j) for i, j in s if 1 < j - i < n}) for s in both
+        )
+        f1s.append(200 * (gold & given).total() / (gold + given).total() if gold or given else 100)
+        crossings.append(
+            sum(any(a < i < b < j or i < a < j < b for a, b in gold) for i, j in given.elements())
+        )
+    found = score(*zip(*pairs, strict=True), protocol)
+    assert (found["sentence_f1"], found["crossing_per_sentence"]) == pytest.approx(
+        (mean(f1s), mean(crossings))
+    )
 
 
 def test_a_mean_over_sentences_is_not_the_pooled_score():

@@ -25,7 +25,7 @@ from colligate.base import spool
 from colligate.base.columns import columns_of, delimited
 from colligate.corpus import chunks, reading, sources
 from colligate.corpus.characters import normalise, visible
-from colligate.corpus.formats import conllu, treebank
+from colligate.corpus.formats import conllu
 from colligate.lexicon import learning
 
 PIECES = [
@@ -71,8 +71,7 @@ def in_small_pieces(monkeypatch):
         monkeypatch.setattr(reading, "_BATCH_CHARACTERS", 300)
         monkeypatch.setattr(spool, "_HELD_BYTES", 100)
         monkeypatch.setattr(spool, "_CHUNK", 1000)
-        for module in (conllu, treebank):
-            monkeypatch.setattr(module, "_PASSAGE_SENTENCES", 3)
+        monkeypatch.setattr(conllu, "_PASSAGE_SENTENCES", 3)
 
     return shrink
 

@@ -62,9 +62,10 @@ def read_hints(examples: Examples, reading: Reading) -> Hints:
 def _in_files(path: Path, reading: Reading) -> Iterable[tuple[str, str | Tree]]:
     for source in (source for file in find_files(path) for source in unpack(file)):
         text = source.text(reading.encoding)
-        is_treebank = source.suffix in TREEBANK_SUFFIXES or _PENN.match(text)
-        examples = read_trees(text, source.name) if is_treebank else enumerate(text.splitlines(), 1)
-        yield from ((f"{source.name}, line {line}", example) for line, example in examples)
+        if source.suffix in TREEBANK_SUFFIXES or _PENN.match(text):
+            yield from read_trees(text, source.name)
+        else:
+            yield from ((f"{source.name}, line {n}", line) for n, line in enumerate(text.splitlines(), 1))
 
 
 def _bracketed(line: str, place: str, reading: Reading) -> Tree:

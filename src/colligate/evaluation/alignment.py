@@ -1,75 +1,70 @@
 """Pairing gold trees with predicted ones, over the words that a protocol scores."""
 
-from collections.abc import Iterator, Sequence
-from itertools import accumulate, compress, zip_longest
-from typing import Generic, NamedTuple, TypeVar
+from itertools import zip_longest
+from typing import NamedTuple
 
+import numpy as np
+
+from colligate.base.arrays import Bools, Ints, offsets_of, rows_of
 from colligate.base.errors import InputError
-from colligate.corpus.dependencies import DependencyTree
-from colligate.corpus.tree import Constituent, Tree, escape
+from colligate.corpus.document import numbering
+from colligate.corpus.forest import Forest
+from colligate.corpus.tree import escape
 from colligate.evaluation.protocols import Protocol
-
-Kind = TypeVar("Kind", Tree, DependencyTree)
 
 _WRAPPERS = ("", "TOP", "ROOT")
 
 
-class Placed(NamedTuple, Generic[Kind]):
-    place: str
-    tree: Kind
+class Nodes(NamedTuple):
+    """Positions count the scored words of all the trees."""
+
+    starts: Ints
+    ends: Ints
+    labels: Ints
+
+    @classmethod
+    def over(cls, forest: Forest, scored: Bools) -> "Nodes":
+        """Those that keep a word, without the bracket that only wraps a sentence."""
+        before, firsts = offsets_of(scored), np.repeat(offsets_of(forest.sizes)[:-1], forest.n_nodes)
+        starts, ends = before[firsts + forest.starts], before[firsts + forest.ends]
+        kept, roots = ends > starts, offsets_of(forest.n_nodes)[:-1][forest.n_nodes > 0]
+        kept[roots] &= np.array([name not in _WRAPPERS for name in forest.names])[forest.labels[roots]]
+        return cls(starts[kept], ends[kept], forest.labels[kept])
+
+    @property
+    def keys(self) -> Ints:
+        return self.starts << 32 | self.ends
 
 
-class Pair(NamedTuple):
-    """Spans count only the scored words."""
-
-    n_tokens: int
-    n_words: int
-    gold: list[Constituent]
-    predicted: list[Constituent]
-
-
-def align(
-    gold: Sequence[Placed[Tree]], predicted: Sequence[Placed[Tree]], protocol: Protocol
-) -> Iterator[Pair]:
-    for wanted, given, scored, given_scored in paired(gold, predicted, protocol):
-        yield Pair(len(scored), sum(scored), _over(wanted.tree, scored), _over(given.tree, given_scored))
-
-
-def paired(
-    gold: Sequence[Placed[Kind]], predicted: Sequence[Placed[Kind]], protocol: Protocol
-) -> Iterator[tuple[Placed[Kind], Placed[Kind], list[bool], list[bool]]]:
-    """Each pair, and which tokens of each are scored. A prediction has all the gold tokens, or only those."""
-    for number, (wanted, given) in enumerate(zip_longest(gold, predicted), 1):
-        if wanted is None or given is None:
-            raise InputError(
-                f"there are {len(gold)} gold trees and {len(predicted)} predicted ones, so tree {number} "
-                f"({(wanted or given).place}) has no partner; parse the gold file itself."
-            )
-        scored = [protocol.is_word(tag) for tag in wanted.tree.tags]
-        tokens, leaves = (list(map(escape, placed.tree.words)) for placed in (wanted, given))
-        if leaves == tokens:
-            given_scored = scored
-        elif leaves == list(compress(tokens, scored)):
-            given_scored = [True] * len(leaves)
-        else:
-            at, (a, b) = next(
-                (n, pair) for n, pair in enumerate(zip_longest(tokens, leaves), 1) if pair[0] != pair[1]
-            )
-            raise InputError(
-                f"the words of tree {number} differ at word {at}: {wanted.place} has {_shown(a)}, and "
-                f"{given.place} has {_shown(b)}; parse the gold file itself."
-            )
-        yield wanted, given, scored, given_scored
+def scored_tokens(gold: Forest, predicted: Forest, protocol: Protocol) -> tuple[Bools, Bools]:
+    """Which tokens of each are scored. A predicted tree has all its gold tokens, or only the scored ones."""
+    scored = np.array([protocol.is_word(name) for name in gold.names])[gold.tags]
+    ids, offsets, n = numbering(), offsets_of(gold.sizes), min(len(gold.sizes), len(predicted.sizes))
+    tokens, leaves = (
+        np.array([ids[escape(w)] for w in side.names], np.int32)[side.words] for side in (gold, predicted)
+    )
+    whole = gold.sizes[:n] == predicted.sizes[:n]
+    fits = whole | (np.diff(offsets_of(scored)[offsets[: n + 1]]) == predicted.sizes[:n])
+    sound = n if fits.all() else int(fits.argmin())
+    shown = np.flatnonzero(np.repeat(whole[:sound], gold.sizes[:sound]) | scored[: offsets[sound]])
+    if (differs := tokens[shown] != leaves[: len(shown)]).any():
+        sound = int(rows_of(offsets)[shown[differs.argmax()]])
+    if sound < n:
+        raise InputError(_difference(gold, predicted, sound))
+    if len(gold.sizes) != len(predicted.sizes):
+        raise InputError(
+            f"there are {len(gold.sizes)} gold trees and {len(predicted.sizes)} predicted ones, so tree "
+            f"{n + 1} ({max(gold.places, predicted.places, key=len)[n]}) has no partner; parse the gold file "
+            "itself."
+        )
+    return scored, scored[shown]
 
 
-def _shown(word: str | None) -> str:
-    return "no more words" if word is None else repr(word)
-
-
-def _over(tree: Tree, scored: Sequence[bool]) -> list[Constituent]:
-    """The constituents that keep a word, without the bracket that only wraps the sentence."""
-    before = list(accumulate(scored, initial=0))
-    nodes = tree.constituents
-    if nodes and nodes[0].label in _WRAPPERS:
-        nodes = nodes[1:]
-    return [Constituent(before[i], before[j], label) for i, j, label in nodes if before[j] > before[i]]
+def _difference(gold: Forest, predicted: Forest, tree: int) -> str:
+    tokens, leaves = (map(escape, side.sentences()[tree]) for side in (gold, predicted))
+    at, pair = next((n, pair) for n, pair in enumerate(zip_longest(tokens, leaves), 1) if pair[0] != pair[1])
+    one, other = ("no more words" if word is None else repr(word) for word in pair)
+    return (
+        f"the words of tree {tree + 1} differ at word {at}: {gold.places[tree]} has {one}, and "
+        f"{predicted.places[tree]} has {other}; parse the gold file itself."
+    )

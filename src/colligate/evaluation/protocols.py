@@ -1,10 +1,7 @@
 """The conventions under which unlabelled brackets are scored in the literature."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
-
-from colligate.parsing.distances import Span
 
 _PENN_WORD_TAGS = frozenset(
     "CC CD DT EX FW IN JJ JJR JJS LS MD NN NNS NNP NNPS PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH "  # noqa: SIM905
@@ -26,13 +23,6 @@ class Protocol:
     """Whether the gold span of the whole sentence counts when two nodes have it."""
     counts_every_node: bool = False
     """Whether spans of one word, the whole sentence and repeats all count."""
-
-    def brackets(self, spans: Iterable[Span], n_words: int, gold: bool = False) -> Counter[Span]:
-        nodes = Counter(spans)
-        if self.counts_every_node:
-            return nodes
-        whole = gold and self.keeps_unary_root and nodes[0, n_words] > 1
-        return Counter((i, j) for i, j in nodes if j - i > 1 and (j - i < n_words or whole))
 
 
 PROTOCOLS = {

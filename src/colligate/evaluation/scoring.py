@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from itertools import count, groupby
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -9,12 +10,12 @@ from colligate.base.errors import InputError, check_choice
 from colligate.base.tables import Table, table
 from colligate.corpus.dependencies import DependencyTree
 from colligate.corpus.files import TREEBANK_SUFFIXES
+from colligate.corpus.forest import Forest
 from colligate.corpus.formats.conllu import read_dependencies
-from colligate.corpus.formats.treebank import read_trees
+from colligate.corpus.formats.treebank import read_forests
 from colligate.corpus.options import Reading
 from colligate.corpus.sources import find_files, unpack
 from colligate.corpus.tree import Tree
-from colligate.evaluation.alignment import Placed
 from colligate.evaluation.attachment import attachment_scores
 from colligate.evaluation.brackets import bracket_scores
 from colligate.evaluation.protocols import PROTOCOLS
@@ -38,32 +39,41 @@ def score(
     """
     check_choice("protocol", protocol, PROTOCOLS)
     wanted = _load(gold, "gold", encoding, dependencies=False)
-    dependencies = isinstance(wanted[0].tree, DependencyTree)
+    dependencies = wanted[0].heads is not None
     given = _load(predicted, "predicted", encoding, dependencies)
-    for place, tree in (*wanted, *given):
-        if isinstance(tree, DependencyTree) != dependencies:
+    for part in (*wanted, *given):
+        if (part.heads is not None) != dependencies:
             raise InputError(
-                f"of {wanted[0].place} and {place}, one has brackets and one dependencies; score like "
-                "against like (`parse --format conllu` gives dependencies)."
+                f"of {wanted[0].places[0]} and {part.places[0]}, one has brackets and one dependencies; "
+                "score like against like (`parse --format conllu` gives dependencies)."
             )
-    rows = (attachment_scores if dependencies else bracket_scores)(wanted, given, protocol, max_words)
+    rows = (attachment_scores if dependencies else bracket_scores)(
+        Forest.joined(wanted), Forest.joined(given), protocol, max_words
+    )
     return table({"measure": list(rows), "value": list(map(float, rows.values())), "protocol": protocol})
 
 
-def _load(trees: Trees, role: str, encoding: str, dependencies: bool) -> list[Placed[Any]]:
+def _load(trees: Trees, role: str, encoding: str, dependencies: bool) -> list[Forest]:
     """A file that is named and has another extension is read as `dependencies` says."""
-    placed: list[Placed[Any]] = []
+    parts: list[Forest] = []
     if isinstance(trees, str | os.PathLike):
         role, encoding = os.fspath(trees), Reading(encoding=encoding).encoding
         for source in (source for file in find_files(Path(trees)) for source in unpack(file)):
             if source.named or source.suffix in _SUFFIXES:
                 conllu = source.suffix == ".conllu" if source.suffix in _SUFFIXES else dependencies
-                found = (read_dependencies if conllu else read_trees)(source.text(encoding), source.name)
-                placed += [Placed(f"{source.name}, line {line}", tree) for line, tree in found]
+                if not conllu:
+                    parts += read_forests(source.blocks(encoding), source.name)
+                elif found := list(read_dependencies(source.text(encoding), source.name)):
+                    parts.append(
+                        Forest.of([tree for _, tree in found], [f"{source.name}, line {n}" for n, _ in found])
+                    )
     else:
-        placed += [Placed(f"{role} tree {number}", tree) for number, tree in enumerate(trees, 1)]
-    if not placed:
+        numbers = count(1)
+        for _, alike in groupby(trees, type):
+            some: list[Any] = list(alike)
+            parts.append(Forest.of(some, [f"{role} tree {next(numbers)}" for _ in some]))
+    if not parts:
         raise InputError(
             f"{role} holds no trees; give Penn brackets or CoNLL-U, in {', '.join(_SUFFIXES)} files."
         )
-    return placed
+    return parts

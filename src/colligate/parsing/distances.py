@@ -1,21 +1,32 @@
 """Trees from syntactic distances. `distances[k]` belongs to the gap after word `k`; wider splits higher."""
 
-import math
 from collections.abc import Sequence
+
+import numpy as np
+
+from colligate.base.arrays import Floats, Ints
+from colligate.base.kernels import kernel
 
 Span = tuple[int, int]
 
 
 def split_at_widest(distances: Sequence[float]) -> list[Span]:
     """The spans that come of splitting again and again at the widest gap, the leftmost of equals."""
-    spans = [] if distances else [(0, 1)]
-    waiting: list[tuple[float, int]] = []  # a gap, and the start of the span that it splits
-    for gap, distance in enumerate([*distances, math.inf]):
-        start = gap
-        while waiting and waiting[-1][0] < distance:
-            start = waiting.pop()[1]
-            spans.append((start, gap + 1))
-        waiting.append((distance, start))
+    starts, ends = spans_of_gaps(np.array(distances, float))
+    return list(zip(starts.tolist(), ends.tolist(), strict=True)) or [(0, 1)]
+
+
+@kernel
+def spans_of_gaps(distances: Floats) -> Ints:
+    """The starts, and the ends, of the span that each gap splits."""
+    n, top = len(distances), 0
+    spans, waiting = np.empty((2, n), np.int64), np.empty(n, np.int64)
+    for gap in range(n):
+        while top and distances[waiting[top - 1]] < distances[gap]:
+            top -= 1
+            spans[1, waiting[top]] = gap + 1
+        spans[0, gap], spans[1, gap] = waiting[top - 1] + 1 if top else 0, n + 1
+        waiting[top], top = gap, top + 1
     return spans
 
 
