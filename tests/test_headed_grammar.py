@@ -172,14 +172,14 @@ def test_the_true_code_obeys_krafts_inequality_and_pays_for_its_choices(seed):
     sentences = [row for n in range(1, 6) for row in itertools.product(range(5), repeat=n)]
     texts = [text._replace(tags=text.words % 2) for text in (text_of([sentence]) for sentence in sentences)]
     total = 2**-grammar.code.end + sum(
-        2 ** -grammar.expect(text, 1, Weights.of(grammar.code, 1)).bits for text in texts
+        2 ** -grammar.bits(text, 1, Weights.of(grammar.code, 1)) for text in texts
     )
     assert 0.75 < total <= 1
 
     text, code = random_text(rng, 50), grammar.code
     found = grammar.expect(text, 1)
     paid = (found.counts.words * code.words).sum() + (found.counts.constructions * code.constructions).sum()
-    assert paid + 50 * code.end == pytest.approx(found.bits)
+    assert paid + 50 * code.end == pytest.approx(grammar.bits(text, 1))
 
 
 @pytest.mark.parametrize("seed", range(6))

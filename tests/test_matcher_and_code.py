@@ -115,7 +115,7 @@ def test_expected_counts_match_enumeration(seed, sharpness):
             for table, row, column in way:
                 if table != "own":
                     counts[table][row, column] += share
-    assert found.bits == pytest.approx(bits)
+    assert grammar.bits(text_of(sentences), 1, weights(grammar, sharpness)) == pytest.approx(bits)
     for name, expected in counts.items():
         np.testing.assert_allclose(getattr(found.counts, name), expected, atol=1e-8)
 
@@ -126,7 +126,7 @@ def test_the_cheapest_analysis_is_the_cheapest_of_all(seed):
     grammar, sentences = random_grammar(rng, nested=seed % 3), random_sentences(rng, 4, 6, 7)
     text, code = text_of(sentences), grammar.code
     least = sum(min(cost(grammar, way) for way in analyses(grammar, words)) for words in sentences)
-    assert grammar.expect(text, 1).bits == pytest.approx(least + code.end * len(sentences))
+    assert grammar.bits(text, 1) == pytest.approx(least + code.end * len(sentences))
 
     (best,) = find_constructs(grammar, text, True, 1)
     paid, outer = 0.0, best.hosts < 0
@@ -179,7 +179,7 @@ def test_the_code_obeys_krafts_inequality(seed):
 
     def total(sharpness):
         sharp = weights(grammar, sharpness)
-        costs = [grammar.code.end, *(grammar.expect(text_of([s]), 1, sharp).bits for s in sentences)]
+        costs = [grammar.code.end, *(grammar.bits(text_of([s]), 1, sharp) for s in sentences)]
         return sum(2**-bits for bits in costs)
 
     assert 0.9 < total(CHEAPEST) < total(1) <= 1 + 1e-9

@@ -95,7 +95,8 @@ def pack(tokenizer: Tokenizer, layout: Layout, passages: Sequence[Passage]) -> P
         offsets_of(np.add(lengths, running)),
     )
     token_offsets = np.searchsorted(starts, passage_starts)
-    sentence_offsets = np.unique(np.searchsorted(starts, offsets_of(sentence_lengths)))
+    sentence_offsets = np.searchsorted(starts, offsets_of(sentence_lengths))
+    sentence_offsets = sentence_offsets[np.diff(sentence_offsets, prepend=-1) > 0]
     starts -= np.repeat(passage_starts[:-1], np.diff(token_offsets))
     corpus = Corpus(
         forms=forms,

@@ -29,9 +29,7 @@ def compression(grammar: Grammar, record: Record | None, corpus: Corpus, seed: i
         "grammar": (grammar, text),
         "shuffled": (grammar, text.shuffled(seed)),
     }
-    bits = [
-        code.expect(part, jobs).bits / len(text.words) for code, part in track(runs.values(), "Evaluating", 3)
-    ]
+    bits = [code.bits(part, jobs) / len(text.words) for code, part in track(runs.values(), "Evaluating", 3)]
     codes, savings = list(runs), [1 - cost / bits[0] for cost in bits]
     if record:
         coverages = record.coverages(grammar, text, seed, jobs)

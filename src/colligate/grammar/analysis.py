@@ -95,6 +95,19 @@ class _Chart(NamedTuple):
 
 
 def analyse(lattice: Lattice, weights: Weights) -> Analysis:
+    chart, analysis = _weigh(lattice, weights)
+    made, choices = _forward(lattice, weights, chart, analysis), analysis.choices
+    return analysis._replace(
+        choices=choices._replace(keys=choices.keys[:made], key_counts=choices.key_counts[:made])
+    )
+
+
+def bits(weights: Weights, lattice: Lattice) -> float:
+    """What the text costs, without the ends of its sentences."""
+    return float(np.log2(_weigh(lattice, weights)[1].scales).sum()) / weights.power
+
+
+def _weigh(lattice: Lattice, weights: Weights) -> tuple[_Chart, Analysis]:
     n, n_edges, n_matches = len(lattice.words), len(lattice.edge_ends), len(lattice.starts)
     choices = Choices(
         cells=np.empty(n * lattice.width, np.int64),
@@ -115,10 +128,7 @@ def analyse(lattice: Lattice, weights: Weights) -> Analysis:
     )
     chart = _Chart(np.empty(n_matches), *(np.full(size, -1, np.int32) for size in (n_edges, n_matches, n)))
     _backward(lattice, weights, chart, analysis)
-    made = _forward(lattice, weights, chart, analysis)
-    return analysis._replace(
-        choices=choices._replace(keys=choices.keys[:made], key_counts=choices.key_counts[:made])
-    )
+    return chart, analysis
 
 
 @kernel

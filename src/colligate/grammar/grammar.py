@@ -9,7 +9,7 @@ import numpy as np
 
 from colligate.base.arrays import Floats, Ints
 from colligate.base.threads import Jobs, spread
-from colligate.grammar.analysis import CHEAPEST, Choices, Weights, analyse
+from colligate.grammar.analysis import CHEAPEST, Choices, Weights, analyse, bits
 from colligate.grammar.code import Code, Counts, estimate, unigram_counts
 from colligate.grammar.construction import MOST_GROWN_SLOTS, Construction, Level, Slot, Words
 from colligate.grammar.labels import Labels, Paths
@@ -23,7 +23,6 @@ Result = TypeVar("Result")
 
 
 class Expectation(NamedTuple):
-    bits: float
     counts: Counts
     losses: Floats
     """For each construction, the bits that the text would lose without it."""
@@ -113,23 +112,26 @@ class Grammar:
         matcher, parts = self.matcher, (text.part(*shard) for shard in shards or text.shards())
         return spread(lambda part: function(matcher.lattice(part)), parts, jobs, SHARDS_A_TASK)
 
+    def bits(self, text: Text, jobs: Jobs, weights: Weights | None = None) -> float:
+        """What `text` costs under the code: by default, in its cheapest analyses."""
+        return sum(
+            self.spread(partial(bits, weights or self.cheapest), text, jobs), self.code.end * text.n_sentences
+        )
+
     def expect(self, text: Text, jobs: Jobs, weights: Weights | None = None) -> Expectation:
-        """What `text` costs under the code, and the choices of its analyses: by default the cheapest."""
+        """The choices of the analyses of `text`."""
         code, tally = self.code, Tally()
-        bits = code.end * text.n_sentences
         words, uses = np.zeros(code.words.shape), np.zeros(code.constructions.shape)
         losses = np.zeros(len(uses))
-        for part_bits, part in self.spread(partial(_choices, weights or self.cheapest), text, jobs):
-            bits += part_bits
+        for part in self.spread(partial(_choices, weights or self.cheapest), text, jobs):
             np.add.at(words.ravel(), part.cells, part.cell_counts)
             uses += part.uses
             losses += part.losses
             if not self.labels.headed:
                 tally.add(part.keys, part.key_counts)
         preferences = tally.preferences(self.labels, code.own.first_slots)
-        return Expectation(float(bits), Counts(words, uses, text.n_sentences, preferences), losses)
+        return Expectation(Counts(words, uses, text.n_sentences, preferences), losses)
 
 
-def _choices(weights: Weights, lattice: Lattice) -> tuple[float, Choices]:
-    found = analyse(lattice, weights)
-    return float(np.log2(found.scales).sum()) / weights.power, found.choices
+def _choices(weights: Weights, lattice: Lattice) -> Choices:
+    return analyse(lattice, weights).choices

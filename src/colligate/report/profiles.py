@@ -44,9 +44,10 @@ def illustrate(study: Study, with_text: bool) -> Illustrations:
     ):
         fillers.add(found)
         drawn = np.concatenate([drawn, _examples(found, bars)])
-        drawn = _firsts(drawn, drawn[:, 1], _EXAMPLES)
-        lasts = drawn[_EXAMPLES - 1 :][drawn[_EXAMPLES - 1 :, 0] == drawn[: 1 - _EXAMPLES, 0]]
-        bars[lasts[:, 0]] = lasts[:, 1]
+        if len(drawn) > 2 * _EXAMPLES * len(constructions):
+            drawn = _firsts(drawn, drawn[:, 1], _EXAMPLES)
+            lasts = drawn[_EXAMPLES - 1 :][drawn[_EXAMPLES - 1 :, 0] == drawn[: 1 - _EXAMPLES, 0]]
+            bars[lasts[:, 0]] = lasts[:, 1]
 
     rows = fillers.rows[: fillers.size]
     totals, types = (np.bincount(rows[:, 0], w, MOST_SLOTS * len(constructions)) for w in (rows[:, 3], None))
@@ -67,7 +68,7 @@ def illustrate(study: Study, with_text: bool) -> Illustrations:
     if not with_text:
         return result
 
-    rows = drawn
+    rows = _firsts(drawn, drawn[:, 1], _EXAMPLES)
     sentences = corpus.sentence_of(rows[:, 2])
     first, last = corpus.sentence_offsets[sentences], corpus.sentence_offsets[sentences + 1]
     edges = np.column_stack(
@@ -97,9 +98,10 @@ class _Fillers:
 
     def add(self, found: Constructs) -> None:
         if (needed := self.size + len(found.slot_ends)) > len(self.rows):
-            known, numbers = self._table[self._table[:, 0] >= 0].T.copy()
-            self._table = hash_table(known, numbers, needed)
-            self.rows = np.pad(self.rows, ((0, len(self._table) * 2 // 3 - len(self.rows)), (0, 0)))
+            known, numbers = self._table.take(np.flatnonzero(self._table[:, 0] >= 0), axis=0).T.copy()
+            self._table, earlier = hash_table(known, numbers, needed), self.rows[: self.size]
+            self.rows = np.empty((len(self._table) * 2 // 3, 4), np.int32)
+            self.rows[: self.size] = earlier
         keys = _keys(found.constructions, found.starts, found.slot_offsets, found.slot_ends, self._words)
         self.size = _count(keys, self._table, self.rows, self.size)
 

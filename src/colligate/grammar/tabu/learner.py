@@ -87,7 +87,7 @@ class TabuLearner:
         names = ("compression", "shuffled", "random")
         row = {"pass": step.name, "constructions": len(chosen)}
         row |= {name: coverage.compression() for name, coverage in zip(names, tested, strict=True)}
-        before, after = (code.expect(self.test, self.jobs).bits for code in (baseline, fitted))
+        before, after = (code.bits(self.test, self.jobs) for code in (baseline, fitted))
         row["true_saving"] = 1 - after / before if before else 0.0
         log.info(
             "%(pass)s: %(constructions)d constructions. Published compression %(compression).3f; on shuffled "
