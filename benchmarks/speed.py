@@ -239,16 +239,13 @@ class Benchmark:
             row(f"`{name}`", f"{_figure(self._cold(name, job))}; {_figure(timed(job.call, 3)[1])}")
 
     def threads(self) -> None:
-        """From an index, with every row written to nowhere."""
+        """From an index, with every row written to nowhere. The short runs are medians of five."""
         row("Command", "One thread", "Two", "Ratio")
         index = self._kept("large.index", "index", self.large, "--paragraphs")
-        for name in ("parse", "match", "match --best"):
-            if not self.chosen or name in self.chosen:
-                one, two = (
-                    command(*name.split(), self._model(), index, "-o", os.devnull, "--jobs", n).seconds
-                    for n in (1, 2)
-                )
-                row(f"`{name}`", f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}")
+        for name, times in (("parse", 1), ("match", 5), ("match --best", 5)):
+            arguments = (*name.split(), self._model(), index, "-o", os.devnull, "--jobs")
+            one, two = np.median([[command(*arguments, n).seconds for n in (1, 2)] for _ in range(times)], 0)
+            row(f"`{name}`", one, two, f"{one / two:.2f}")
 
     def peers(self) -> None:
         row("Work", "colligate", "Peer", "Its seconds", "Ratio")

@@ -177,7 +177,7 @@ def test_delimited_text_reads_back_with_the_csv_module(separator):
     numbers = [0, -7, 10, 2**62, *(rng.randrange(-999, 10**6) for _ in range(296))]
     rows = pd.DataFrame({"text": texts, "number": numbers, "share": [-0.5, np.nan, 1e-9] * 100})
     found = csv.reader(
-        io.StringIO(delimited(columns_of(rows), separator).decode(), newline=""), delimiter=separator
+        io.StringIO(str(delimited(columns_of(rows), separator), "utf-8"), newline=""), delimiter=separator
     )
     guarded = ["'" * text.startswith(tuple("=-\t\r")) + text for text in texts]
     assert list(map(tuple, found)) == list(

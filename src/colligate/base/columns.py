@@ -76,10 +76,10 @@ def columns_of(rows: Table) -> Columns:
 
 
 def header(names: Iterable[str], delimiter: str) -> bytes:
-    return delimited({name: Strings.of([name]) for name in names}, delimiter)
+    return bytes(delimited({name: Strings.of([name]) for name in names}, delimiter))
 
 
-def delimited(columns: Columns, delimiter: str) -> bytes:
+def delimited(columns: Columns, delimiter: str) -> memoryview:
     """The rows as CSV or TSV. Text that a spreadsheet would run as a formula gets an apostrophe first."""
     pools, spans, size = list[Ints]([np.zeros(0, np.uint8)]), [], 0
     for column in columns.values():
@@ -91,7 +91,7 @@ def delimited(columns: Columns, delimiter: str) -> bytes:
         else:
             spans.append((column, np.full(len(column), -1)))
     guarded = np.array([isinstance(column, Strings) and not column.numeric for column in columns.values()])
-    return _delimited(np.concatenate(pools), np.array(spans, np.int64), guarded, ord(delimiter)).tobytes()
+    return _delimited(np.concatenate(pools), np.array(spans, np.int64), guarded, ord(delimiter)).data
 
 
 @kernel

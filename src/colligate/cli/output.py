@@ -25,6 +25,9 @@ from colligate.cli.options import FormatName
 if TYPE_CHECKING:
     from colligate.base.columns import Columns
 
+Rendered = tuple[bytes, bytes | memoryview]
+"""A header and rows."""
+
 ALL_ROWS = 1_000_000
 """As `top`, for a table that is never cut short."""
 
@@ -65,7 +68,7 @@ class Destination:
             with replacing(self.path) as stream:
                 yield stream
 
-    def write(self, parts: Iterable[bytes]) -> None:
+    def write(self, parts: Iterable[bytes | memoryview]) -> None:
         with self.open() as stream:
             stream.writelines(parts)
 
@@ -110,8 +113,8 @@ class TableWriter:
         else:
             self.write_rendered(map(partial(render_table, self.format), _first_rows(parts, self.top)))
 
-    def write_rendered(self, parts: Iterable[tuple[bytes, bytes]]) -> None:
-        """Each part is a header and rows, and only the first header is written."""
+    def write_rendered(self, parts: Iterable[Rendered]) -> None:
+        """Only the first header is written."""
         self.destination.write(
             rows if number else header + rows for number, (header, rows) in enumerate(parts)
         )
@@ -167,17 +170,16 @@ def _first_rows(parts: Iterable[Table], count: int | None) -> Iterator[Table]:
             return
 
 
-def render_table(format: FormatName, rows: Table) -> tuple[bytes, bytes]:
+def render_table(format: FormatName, rows: Table) -> Rendered:
     if format == "jsonl":
-        return b"", rows.to_json(
-            orient="records", lines=True, force_ascii=False, double_precision=15
-        ).encode() if len(rows) else b""
+        lines = rows.to_json(orient="records", lines=True, force_ascii=False, double_precision=15)
+        return b"", lines.encode() if len(rows) else b""
     from colligate.base.columns import columns_of
 
     return render_columns(format, columns_of(rows))
 
 
-def render_columns(format: FormatName, columns: "Columns") -> tuple[bytes, bytes]:
+def render_columns(format: FormatName, columns: "Columns") -> Rendered:
     from colligate.base.columns import delimited, frame, header  # loads numba
 
     if format == "jsonl":

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from colligate.base.arrays import Bools, Ints, offsets_of, ranges, rows_of, sample_rows, shards
+from colligate.base.arrays import Bools, Ints, offsets_of, ranges, rows_of, sample_rows
 from colligate.base.progress import several
 from colligate.base.spool import chunks, counted, looked_up, piece
 from colligate.corpus.characters import Orthography
@@ -20,7 +20,7 @@ from colligate.corpus.tokenizer import Tokenizer
 class Corpus:
     """Positions count tokens over the whole corpus. No sentence is empty; a document can be.
 
-    In a large corpus the arrays of positions lie in files. `parts` walks it in bounded memory.
+    In a large corpus the arrays of positions lie in files. `part` copies a run of sentences.
     """
 
     forms: Sequence[str]
@@ -131,14 +131,21 @@ class Corpus:
 
     def part(self, first: int, last: int) -> "Corpus":
         """The sentences `[first, last)` as a small corpus, with only their forms and documents."""
+        part = self.window(first, last)
+        used, tokens = np.unique(part.tokens, return_inverse=True)
+        return replace(
+            part, forms=[self.forms[form] for form in used.tolist()], tokens=tokens.astype(np.int32)
+        )
+
+    def window(self, first: int, last: int) -> "Corpus":
+        """As `part`, but with no forms: its tokens still count in those of the whole."""
         offsets = self.sentence_offsets[first : last + 1]
         low, high = self.document_of(np.array([first, last - 1])) + np.arange(2) if last else (0, 0)
         span = slice(offsets[0], offsets[-1])
-        used, tokens = np.unique(piece(self.tokens, span), return_inverse=True)
         return replace(
             self,
-            forms=[self.forms[form] for form in used.tolist()],
-            tokens=tokens.astype(np.int32),
+            forms=(),
+            tokens=piece(self.tokens, span),
             char_starts=piece(self.char_starts, span),
             char_ends=piece(self.char_ends, span),
             sentence_offsets=offsets - offsets[0],
@@ -147,9 +154,6 @@ class Corpus:
             metadata=self.metadata[low:high],
             layers={},
         )
-
-    def parts(self, tokens: int = 1 << 16) -> Iterator["Corpus"]:
-        return (self.part(*run) for run in shards(self.sentence_offsets, tokens))
 
     def select(self, sentences: Ints) -> "Corpus":
         """Only these sentences, given in rising order. Every document stays, if only as an empty one."""

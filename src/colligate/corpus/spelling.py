@@ -13,8 +13,9 @@ _SPACE, _ONE = ord(" "), np.uint64(1)
 
 
 class Speller:
-    def __init__(self, corpus: Corpus) -> None:
-        self._forms = Strings.of(corpus.forms)
+    def __init__(self, corpus: Corpus, forms: Strings | None = None) -> None:
+        """`forms` stand in for the corpus's, if they are at hand already."""
+        self._forms = forms or Strings.of(corpus.forms)
         self._tokens = (corpus.tokens, corpus.char_starts, corpus.char_ends)
 
     def spans(self, starts: Ints, ends: Ints) -> list[str]:

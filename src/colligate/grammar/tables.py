@@ -115,12 +115,13 @@ def construct_tables(
 ) -> Iterator[Rendered]:
     """The rows of each shard of the corpus, rendered where they are found. An empty corpus has one shard."""
     finder, ids = Finder(constructicon.grammar, best), Strings.of([*constructicon.ids, ""])
+    forms = Strings.of(corpus.forms)
 
     def rows(shard: tuple[int, Corpus, Text]) -> Rendered:
         first_sentence, part, text = shard
         found = finder.constructs(finder.matcher.lattice(text))
         constructions, starts, ends, slot_offsets, slot_ends, _ = found
-        speller, sentences = Speller(part), rows_of(part.sentence_offsets)[starts]
+        speller, sentences = Speller(part, forms), rows_of(part.sentence_offsets)[starts]
         firsts = part.sentence_offsets[sentences]
         return render(
             {
@@ -139,7 +140,7 @@ def construct_tables(
 
     whole = Text.of(corpus, constructicon.grammar.lexicon)
     runs = whole.shards() or [(0, 0)]
-    shards = ((run[0], corpus.part(*run), whole.part(*run)) for run in runs)
+    shards = ((run[0], corpus.window(*run), whole.part(*run)) for run in runs)
     return track(spread(rows, shards, jobs, SHARDS_A_TASK), "Matching", len(runs))
 
 
