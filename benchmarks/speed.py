@@ -1,4 +1,4 @@
-"""Print the tables of docs/speed.md, in about 40 minutes, on an otherwise idle Linux or macOS machine.
+"""Print the tables of docs/speed.md, in about 30 minutes, on an otherwise idle Linux or macOS machine.
 
 pip install --no-deps c2xg torch-struct
 python benchmarks/speed.py TEXTS TAGGED -o FOLDER [--only PART ...] [--commands NAME ...]
@@ -24,10 +24,16 @@ import peers
 from timing import command, row, run, timed
 
 import colligate
+from colligate.base import lanes
 from colligate.parsing import chart
 
 _SMALL_WORDS, _COUNTED_TOKENS = 50_000, 200_000
 _QUERY = "'gave' *{0,3} 'a' noun=*"
+_PRODUCT = """
+import numpy, timeit
+matrix = numpy.ones((2048, 2048), "float32")
+print(2 * 2048**3 / min(timeit.repeat(lambda: matrix @ matrix, number=1, repeat=9)))
+"""
 _BARE = """
 import os, sys
 size, output, *paths = sys.argv[1:]
@@ -151,9 +157,9 @@ class Benchmark:
 
     @cached_property
     def _flops_a_second(self) -> float:
-        """Of a product of two large matrices in float32, on all cores."""
-        matrix = np.ones((2048, 2048), np.float32)
-        return 2 * 2048**3 / timed(lambda: matrix @ matrix, 9)[1]
+        """In float32. OpenBLAS would leave AVX-512 unused in a processor that it does not know."""
+        with patch.dict(os.environ, {"OPENBLAS_CORETYPE": "SkylakeX"} if lanes.SUMS == 4 else {}):
+            return float(run("-c", _PRODUCT).output)
 
     def _floor(self, inputs: list[Path], output: Path, flops: float = 0) -> float:
         size = sum(file.stat().st_size for file in _files(output))
@@ -176,6 +182,7 @@ class Benchmark:
                 row(f"`{arguments[0]}`", *(_figure(command(*arguments).seconds) for _ in range(2)))
 
     def commands(self) -> None:
+        row("Arithmetic", f"{self._flops_a_second / 1e9:.0f} GFLOP/s")
         row("Command", "One sentence", "50,000 words", "Large", "Its floor", "Ratio")
         if not self.chosen or "learn" in self.chosen:
             self._learning()

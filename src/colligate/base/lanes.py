@@ -7,12 +7,14 @@ into whatever vectors the machine has. Arrays are contiguous float32, and are in
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core.cgutils import get_or_insert_function
 from numba.extending import intrinsic, models, register_model
 
 LANES = 32
+SUMS = 4 if binding.get_host_cpu_features().get("avx512f") else 2
+"""How many such values must be summed side by side to keep the processor busy. More would not fit."""
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _FAST = ("reassoc", "contract")

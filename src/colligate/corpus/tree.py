@@ -1,9 +1,11 @@
 """`Tree`, and writing it in Penn brackets."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+_ESCAPED = re.compile("[() ]")
 _ESCAPES = str.maketrans({"(": "-LRB-", ")": "-RRB-", " ": "_"})
 
 
@@ -27,7 +29,8 @@ class Tree:
 
     def __str__(self) -> str:
         """Penn brackets, on one line."""
-        leaves = [f"({tag} {escape(word)})" for tag, word in zip(self.tags, self.words, strict=True)]
+        words = map(escape, self.words) if _ESCAPED.search("".join(self.words)) else self.words
+        leaves = [f"({tag} {word})" for tag, word in zip(self.tags, words, strict=True)]
         for start, end, label in reversed(self.constituents):
             leaves[start] = f"({label} {leaves[start]}"
             leaves[end - 1] += ")"
@@ -54,4 +57,4 @@ class Tree:
 
 def escape(word: str) -> str:
     """A word as a leaf shows it."""
-    return word if word.isalnum() else word.translate(_ESCAPES)
+    return word.translate(_ESCAPES)

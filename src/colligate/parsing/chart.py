@@ -11,7 +11,7 @@ import numpy as np
 
 from colligate.base.arrays import Floats, Ints
 from colligate.base.kernels import inlined, kernel
-from colligate.base.lanes import LANES, fill, load, plus, store, times, total
+from colligate.base.lanes import LANES, SUMS, fill, load, plus, store, times, total
 
 FLOOR = 2.0**-30
 """The least weight in a table, so that every sentence has a tree and no product underflows."""
@@ -235,21 +235,26 @@ def _add(array: Floats, at: int, value: object) -> None:
 
 @kernel
 def _multiply(vectors: Floats, matrix: Floats, rows: Ints, out: Floats) -> None:
-    """`out[rows] = vectors[rows] @ matrix`. Two rows share each load of the matrix.
+    """`out[rows] = vectors[rows] @ matrix`. `SUMS` rows share each load of the matrix.
 
     That comes in slabs of `LANES` columns, each of which stays in the processor's nearest cache.
     """
-    depth, width = vectors.shape[1], out.shape[1]
+    depth, width, last = vectors.shape[1], out.shape[1], len(rows) - 1
     for b in range(0, width, LANES):
-        for r in range(0, len(rows), 2):
-            one, other = rows[r], rows[min(r + 1, len(rows) - 1)]
-            first = second = fill(0)
+        for r in range(0, len(rows), SUMS):
+            r0, r1, r2, r3 = rows[r], rows[min(r + 1, last)], rows[min(r + 2, last)], rows[min(r + 3, last)]
+            s0 = s1 = s2 = s3 = fill(0)
             for a in range(depth):
                 weights = load(matrix, b * depth + a * LANES)
-                first = plus(first, times(fill(vectors[np.uint64(one), np.uint64(a)]), weights))
-                second = plus(second, times(fill(vectors[np.uint64(other), np.uint64(a)]), weights))
-            store(out, one * width + b, first)
-            store(out, other * width + b, second)
+                s0 = plus(s0, times(fill(vectors[np.uint64(r0), np.uint64(a)]), weights))
+                s1 = plus(s1, times(fill(vectors[np.uint64(r1), np.uint64(a)]), weights))
+                s2 = plus(s2, times(fill(vectors[np.uint64(r2), np.uint64(a)]), weights))
+                s3 = plus(s3, times(fill(vectors[np.uint64(r3), np.uint64(a)]), weights))
+            store(out, r0 * width + b, s0)
+            store(out, r1 * width + b, s1)
+            if SUMS == 4:  # or else the compiler drops their sums
+                store(out, r2 * width + b, s2)
+                store(out, r3 * width + b, s3)
 
 
 @kernel
@@ -257,11 +262,21 @@ def _add_outer_products(vectors: Floats, others: Floats, rows: Ints, out: Floats
     """`out += vectors[rows].T @ others[rows]`"""
     depth, width = out.shape
     for b in range(0, width, LANES):
-        for a in range(0, depth, 2):
-            first, second = load(out, a * width + b), load(out, (a + 1) * width + b)
+        for a in range(0, depth, SUMS):
+            at = a * width + b
+            s0 = load(out, at)
+            s1 = s2 = s3 = load(out, at + width)
+            if SUMS == 4:
+                s2, s3 = load(out, at + 2 * width), load(out, at + 3 * width)
             for row in rows:
                 slopes = load(others, row * width + b)
-                first = plus(first, times(fill(vectors[np.uint64(row), np.uint64(a)]), slopes))
-                second = plus(second, times(fill(vectors[np.uint64(row), np.uint64(a + 1)]), slopes))
-            store(out, a * width + b, first)
-            store(out, (a + 1) * width + b, second)
+                s0 = plus(s0, times(fill(vectors[np.uint64(row), np.uint64(a)]), slopes))
+                s1 = plus(s1, times(fill(vectors[np.uint64(row), np.uint64(a + 1)]), slopes))
+                if SUMS == 4:
+                    s2 = plus(s2, times(fill(vectors[np.uint64(row), np.uint64(a + 2)]), slopes))
+                    s3 = plus(s3, times(fill(vectors[np.uint64(row), np.uint64(a + 3)]), slopes))
+            store(out, at, s0)
+            store(out, at + width, s1)
+            if SUMS == 4:
+                store(out, at + 2 * width, s2)
+                store(out, at + 3 * width, s3)

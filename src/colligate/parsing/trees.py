@@ -1,6 +1,7 @@
 """Running any parser over a corpus, and dressing what it finds as trees."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import pairwise, starmap
 from typing import TypeVar
 
@@ -19,7 +20,7 @@ from colligate.parsing.parser import Constituents, Parser
 
 Found = TypeVar("Found")
 
-_FEWEST_TOKENS, _MOST_TOKENS = 1 << 12, 1 << 15
+_FEWEST_TOKENS, _MOST_TOKENS = 1 << 12, 1 << 16
 
 
 def all_constituents(parser: Parser, corpus: Corpus, jobs: Jobs) -> Constituents:
@@ -54,7 +55,9 @@ def trees(parser: Parser, labeller: Labeller | None, lexicon: Lexicon, corpus: C
     rows = np.searchsorted(found.starts, offsets)
     starts, ends = ((edge - offsets[rows_of(rows)]).tolist() for edge in found[:2])
     labels = labeller.labels(corpus, found, lexicon) if labeller else ["X"] * len(starts)
-    nodes = list(map(Constituent, starts, ends, labels))
+    nodes = list(
+        map(partial(tuple.__new__, Constituent), zip(starts, ends, labels, strict=True))
+    )  # for speed
     sure = None if np.isnan(found.confidences).any() else found.confidences.round(3).tolist()
     return [
         Tree(
@@ -87,7 +90,7 @@ def _leaves(corpus: Corpus, tags: Sequence[str], start: int, end: int) -> tuple[
 
 def tell_of_long_sentences(parser: Parser, corpus: Corpus) -> None:
     is_word, offsets, count = corpus.word_counts > 0, corpus.sentence_offsets, 0
-    for first, last in shards(offsets, 32 * _MOST_TOKENS):
+    for first, last in shards(offsets, 16 * _MOST_TOKENS):
         words = is_word[piece(corpus.tokens, slice(offsets[first], offsets[last]))]
         lengths = np.diff(offsets_of(words)[offsets[first : last + 1] - offsets[first]])
         count += int(np.count_nonzero(lengths > parser.longest_piece))
