@@ -20,7 +20,7 @@ _ARITHMETIC: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "
 class _Announcer(event.Listener):  # type: ignore[misc]
     """numba tells of a compilation only when nothing is found on disk."""
 
-    message = "Compiling. This happens once after installing."
+    message = "Compiling what this needs. Each part is compiled once after installing."
     _told = False
 
     def on_start(self, started: event.Event) -> None:
