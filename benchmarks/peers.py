@@ -83,7 +83,7 @@ def chart() -> Race:
             for table in (emitted.T[words], left[:, :, None] * right[:, None], root)
         )
         sums = []
-        for sentence in terms.split(1):  # larger batches are no faster, and fill the memory
+        for sentence in terms.split(1):
             sums.append(CKY().sum((sentence, rules[None], roots[None])))
             sums[-1].backward()
         return torch.cat(sums).detach().numpy()

@@ -165,8 +165,8 @@ class Benchmark:
         size = sum(file.stat().st_size for file in _files(output))
         return run("-c", _BARE, size, self.folder / "bare", *inputs).seconds + flops / self._flops_a_second
 
-    def _cold(self, name: str, job: Job, *options: object) -> float:
-        return command(*name.split(), *job.arguments, "-o", self.folder / job.output, *options).seconds
+    def _cold(self, name: str, job: Job) -> float:
+        return command(*name.split(), *job.arguments, "-o", self.folder / job.output).seconds
 
     def first(self) -> None:
         """With an empty cache of kernels, and then again."""

@@ -30,6 +30,18 @@ def ranges(starts: Ints, ends: Ints) -> Ints:
     return found
 
 
+def cut(flat: NDArray[Any], offsets: Ints) -> list[list[Any]]:
+    """The rows as lists."""
+    items = flat.tolist()
+    return [items[start:end] for start, end in pairwise(offsets.tolist())]
+
+
+def distinct(values: Ints) -> Ints:
+    """Of numbers from 0 up, in order. `np.unique` would hash them, which is slower."""
+    values = np.sort(values)
+    return values[np.diff(values, prepend=-1) > 0]
+
+
 def shards(offsets: Ints, size: int) -> Iterator[tuple[int, int]]:
     """Runs `[first, last)` of whole rows that hold about `size` items each."""
     cuts = np.searchsorted(offsets, np.arange(size, offsets[-1], size))

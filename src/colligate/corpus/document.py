@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from colligate.base.arrays import Ints, offsets_of, ranges
+from colligate.base.arrays import Ints, distinct, offsets_of, ranges
 from colligate.base.errors import InputError
 from colligate.corpus.characters import normalise, visible
 from colligate.corpus.corpus import Corpus
@@ -74,8 +74,8 @@ def pack(tokenizer: Tokenizer, layout: Layout, passages: Sequence[Passage]) -> P
         from colligate.corpus.chunks import find_chunks  # loads numba
 
         texts, sentences = zip(*(tokenizer.sentences(str(p.text), layout) for p in passages), strict=True)
-        ids, distinct, chunk_starts = find_chunks(" ".join([*texts, ""]))
-        segments = tokenizer.segments(distinct, layout)
+        ids, chunks, chunk_starts = find_chunks(" ".join([*texts, ""]))
+        segments = tokenizer.segments(chunks, layout)
     else:
         chunk_ids = numbering()
         ids = np.array(
@@ -95,8 +95,7 @@ def pack(tokenizer: Tokenizer, layout: Layout, passages: Sequence[Passage]) -> P
         offsets_of(np.add(lengths, running)),
     )
     token_offsets = np.searchsorted(starts, passage_starts)
-    sentence_offsets = np.searchsorted(starts, offsets_of(sentence_lengths))
-    sentence_offsets = sentence_offsets[np.diff(sentence_offsets, prepend=-1) > 0]
+    sentence_offsets = distinct(np.searchsorted(starts, offsets_of(sentence_lengths)))
     starts -= np.repeat(passage_starts[:-1], np.diff(token_offsets))
     corpus = Corpus(
         forms=forms,
@@ -123,10 +122,10 @@ def _tokens_of_chunks(
     segments: Sequence[str], chunk_starts: Ints
 ) -> tuple[list[str], Ints, Ints, Ints, Ints]:
     """The forms, and ragged rows of each chunk's tokens: their form, their start in it and their length."""
-    form_ids, distinct = numbering(), numbering()
-    numbers = np.fromiter(map(distinct.__getitem__, segments), np.int32, len(segments))
-    ids = np.array([form_ids[form] if form else -1 for form in map(visible, distinct)], np.int32)[numbers]
-    lengths = np.fromiter(map(len, distinct), np.int32, len(distinct))[numbers]
+    form_ids, seen = numbering(), numbering()
+    numbers = np.fromiter(map(seen.__getitem__, segments), np.int32, len(segments))
+    ids = np.array([form_ids[form] if form else -1 for form in map(visible, seen)], np.int32)[numbers]
+    lengths = np.fromiter(map(len, seen), np.int32, len(seen))[numbers]
     kept = np.flatnonzero(ids >= 0)
     starts = offsets_of(lengths)[kept]
     firsts = np.searchsorted(starts, chunk_starts)

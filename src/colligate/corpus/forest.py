@@ -1,17 +1,15 @@
 """`Forest`: many trees as flat arrays."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise
-from typing import NamedTuple, TypeVar
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
-from colligate.base.arrays import Ints, offsets_of
+from colligate.base.arrays import Ints, cut, offsets_of
 from colligate.corpus.dependencies import DependencyTree
 from colligate.corpus.document import numbering
 from colligate.corpus.tree import Constituent, Tree
-
-Item = TypeVar("Item")
 
 
 class Forest(NamedTuple):
@@ -68,14 +66,10 @@ class Forest(NamedTuple):
         return self._rows(self.words, self.sizes)
 
     def trees(self) -> Iterator[Tree]:
-        starts, ends = (_cut(edges.tolist(), self.n_nodes) for edges in (self.starts, self.ends))
+        starts, ends = (cut(edges, offsets_of(self.n_nodes)) for edges in (self.starts, self.ends))
         nodes = zip(starts, ends, self._rows(self.labels, self.n_nodes), strict=True)
         for words, tags, own in zip(self.sentences(), self._rows(self.tags, self.sizes), nodes, strict=True):
             yield Tree(words, tags, list(map(Constituent, *own)))
 
     def _rows(self, ids: Ints, sizes: Ints) -> list[list[str]]:
-        return _cut(np.array(self.names, object)[ids].tolist(), sizes)
-
-
-def _cut(flat: list[Item], sizes: Ints) -> list[list[Item]]:
-    return [flat[start:end] for start, end in pairwise(offsets_of(sizes).tolist())]
+        return cut(np.array(self.names, object)[ids], offsets_of(sizes))

@@ -4,12 +4,11 @@ import json
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from colligate.base.arrays import Ints, shards
+from colligate.base.arrays import Ints, cut, shards
 from colligate.base.spool import piece
 from colligate.base.tables import Table, table
 from colligate.corpus.corpus import Corpus
@@ -42,11 +41,10 @@ def document_table(corpus: Corpus) -> Table:
 
 
 def sentence_table(corpus: Corpus, tagged: bool = False) -> Table:
-    def lists(values: Sequence[str], ids: Ints) -> list[list[str]]:
-        flat = np.array(values, object)[ids].tolist()
-        return [flat[start:end] for start, end in pairwise(corpus.sentence_offsets.tolist())]
-
-    columns = {name: lists(*column) for name, column in _listed(corpus, tagged).items()}
+    columns = {
+        name: cut(np.array(values, object)[ids], corpus.sentence_offsets)
+        for name, (values, ids) in _listed(corpus, tagged).items()
+    }
     return table({"doc": corpus.sentence_documents(), **columns})
 
 

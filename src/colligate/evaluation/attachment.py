@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import NamedTuple
 
-from colligate.base.arrays import Bools, offsets_of
+from colligate.base.arrays import Bools, cut, offsets_of
 from colligate.base.errors import InputError
 from colligate.corpus.forest import Forest
 from colligate.evaluation.alignment import scored_tokens
@@ -55,8 +55,8 @@ def attachment_scores(
 
 def _trees(forest: Forest, scored: Bools) -> Iterator[_Tree]:
     assert forest.heads is not None
-    for place, (start, end) in zip(forest.places, pairwise(offsets_of(forest.sizes).tolist()), strict=True):
-        yield _Tree(place, forest.heads[start:end].tolist(), scored[start:end].tolist())
+    offsets = offsets_of(forest.sizes)
+    return map(_Tree, forest.places, cut(forest.heads, offsets), cut(scored, offsets))
 
 
 def _heads(place: str, heads: Sequence[int], scored: Sequence[bool]) -> list[int]:

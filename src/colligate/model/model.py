@@ -230,15 +230,11 @@ class Model(Contents):
         """How far two grammars match the same stretches of `texts`; with `each`, row by row."""
         from colligate.evaluation.agreement import counterparts, summary
 
-        pair, own = (
-            (self.require_constructions(), other.require_constructions()),
-            self._read(texts, reading, jobs),
-        )
-        first, second = (
-            Text.of(model._tagged(corpus, workers), model.lexicon)
-            for model, (corpus, workers) in ((self, own), (other, other._read(own[0], {}, jobs)))
-        )
-        rows = counterparts(pair, (first, second), own[1])
+        pair = self.require_constructions(), other.require_constructions()
+        corpus, workers = self._read(texts, reading, jobs)
+        first = Text.of(self._tagged(corpus, workers), self.lexicon)
+        second = Text.of(other.study(corpus, jobs=jobs).corpus, other.lexicon)
+        rows = counterparts(pair, (first, second), workers)
         return rows if each else summary(rows)
 
     def network(self) -> "MultiDiGraph":

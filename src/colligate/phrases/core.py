@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from colligate.base.arrays import Bools, Ints, offsets_of, rows_of, shards
+from colligate.base.arrays import Bools, Ints, distinct, offsets_of, rows_of, shards
 from colligate.base.errors import InputError, check_choice
 from colligate.base.threads import Jobs, map_shards
 from colligate.corpus.characters import HYPHENS, is_mark
@@ -45,12 +45,14 @@ class CorePhrases:
         `was` above `progress`. Ties go to the commoner word, and a tiny corpus gives up no more than a
         tenth of its vocabulary.
         """
+        return self._stop_list(corpus, ~_never(corpus))
+
+    def _stop_list(self, corpus: Corpus, usable: Bools) -> list[str]:
         words, ids = corpus.folded
         blocks = self._blocks(corpus)
-        pairs = np.sort(blocks * len(words) + ids)
-        spread = np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] % len(words), minlength=len(words))
+        spread = np.bincount(distinct(blocks * len(words) + ids) % len(words), minlength=len(words))
         counts = np.bincount(ids, minlength=len(words))
-        present = np.flatnonzero(np.bincount(ids[~_never(corpus)]))
+        present = np.flatnonzero(np.bincount(ids[usable]))
         score = counts[present] / spread[present] * np.log((blocks.max(initial=0) + 1) / spread[present])
         ranked = present[np.lexsort((-counts[present], score))]
         return [words[word] for word in ranked[: min(_STOP_LIST_SIZE, len(ranked) // 10)]]
@@ -58,7 +60,9 @@ class CorePhrases:
     def tag(self, corpus: Corpus) -> Spans:
         (words, ids), fold = corpus.folded, corpus.orthography.fold
         usable = ~_never(corpus)
-        stop_words = set(self.stop_list(corpus) if self.stop_words is None else map(fold, self.stop_words))
+        stop_words = set(
+            self._stop_list(corpus, usable) if self.stop_words is None else map(fold, self.stop_words)
+        )
         content = usable & ~corpus.where(lambda form: fold(form) in stop_words)
         first_words, later_words = (usable if self.stop_word_at == at else content for at in ("start", "end"))
         opens = corpus.where(lambda form: form[0] not in HYPHENS)
